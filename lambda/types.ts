@@ -1,9 +1,9 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
-import type { Reason } from './formats/verdict.js';
+import type { Logger } from './core/log-entry.js';
+import type { Reason } from './core/verdict.js';
 import type { Rule } from './policy/rules.js';
 import type { Attempts, ScheduleOptions } from './policy/schedule.js';
-import type { Logger } from './signals/entry.js';
 
 export interface Message<Data = string> {
   readonly id: string;

@@ -1,11 +1,11 @@
 import type { SQSEvent } from 'aws-lambda';
 import type { FifoHandler } from 'sqs-unjam';
-import { realClock } from '../../lambda/clock.js';
-import { SQS } from '../../lambda/formats/sqs.js';
-import { toEnvironment } from '../../lambda/settings.js';
+import { realClock } from '../../lambda/core/clock.js';
+import { toEnvironment } from '../../lambda/core/settings.js';
+import { SQS } from '../../lambda/core/sqs.js';
 import { DEFAULTS, defaultVisibilitySeconds } from '../../lib/audit/defaults.js';
-import { FifoQueue } from '../../lib/local/fifo-queue.js';
-import { toEvent } from '../../lib/local/sqs-event.js';
+import { FifoQueue } from '../../lib/model/fifo-queue.js';
+import { toEvent } from '../../lib/model/sqs-event.js';
 import type { Bundles } from '../bundles.js';
 import { type Comparison, inTurn, range, timed } from '../measure.js';
 

@@ -6,11 +6,11 @@ import { SQSClient } from '@aws-sdk/client-sqs';
 import { fifoHandler } from 'sqs-unjam';
 import { FifoProducer } from 'sqs-unjam/producer';
 import { simulate } from 'sqs-unjam/testing';
-import { SQS } from '../../lambda/formats/sqs.js';
-import type { FifoQueue } from '../../lib/local/fifo-queue.js';
+import { SQS } from '../../lambda/core/sqs.js';
 import { offlineEnvironment } from '../../lib/local/offline.js';
 import { runScenario } from '../../lib/local/scenario.js';
 import { type LocalServer, startServer } from '../../lib/local/server.js';
+import type { FifoQueue } from '../../lib/model/fifo-queue.js';
 import { figure, inTurn, medianOf, range, timed } from '../measure.js';
 import { ATTEMPTS, USUAL_MIX, Workload } from '../workload.js';
 

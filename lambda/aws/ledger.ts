@@ -1,7 +1,7 @@
 import type { AttributeValue, DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import type { Ledger } from '../consumer/platform.js';
-import { type History, LEDGER_TABLE, NO_HISTORY } from '../formats/history.js';
-import { SQS } from '../formats/sqs.js';
+import { type History, LEDGER_TABLE, NO_HISTORY } from '../core/history.js';
+import type { Ledger } from '../core/platform.js';
+import { SQS } from '../core/sqs.js';
 
 const { partitionKey, timeToLive } = LEDGER_TABLE;
 

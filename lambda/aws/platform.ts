@@ -1,7 +1,7 @@
-import { realClock } from '../clock.js';
-import type { Platform, Services } from '../consumer/platform.js';
-import { queueNameOf } from '../formats/sqs.js';
-import { fromEnvironment, type Settings } from '../settings.js';
+import { realClock } from '../core/clock.js';
+import type { Platform, Services } from '../core/platform.js';
+import { fromEnvironment, type Settings } from '../core/settings.js';
+import { queueNameOf } from '../core/sqs.js';
 import { dynamoLedger } from './ledger.js';
 import { sqsQueue } from './queue.js';
 

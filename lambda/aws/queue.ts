@@ -1,8 +1,8 @@
 import type { BatchResultErrorEntry, SQSClient } from '@aws-sdk/client-sqs';
-import type { Queue, Refused } from '../consumer/platform.js';
-import type { Attributes } from '../formats/sqs.js';
-import { VERDICT_ATTRIBUTE, withoutVerdict } from '../formats/verdict.js';
-import type { Settings } from '../settings.js';
+import type { Queue, Refused } from '../core/platform.js';
+import type { Settings } from '../core/settings.js';
+import type { Attributes } from '../core/sqs.js';
+import { VERDICT_ATTRIBUTE, withoutVerdict } from '../core/verdict.js';
 
 const sdk = (): Promise<typeof import('@aws-sdk/client-sqs')> => import('@aws-sdk/client-sqs');
 

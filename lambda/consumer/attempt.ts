@@ -1,13 +1,13 @@
+import type { Delivery, Group } from '../core/delivery.js';
+import { InvalidBody } from '../core/errors.js';
+import { orElse } from '../core/thrown.js';
+import { parseBody, toContext, toMessage } from '../message.js';
 import { survived } from '../policy/decide.js';
-import { InvalidBody } from '../policy/errors.js';
-import { orElse } from '../policy/thrown.js';
+import type { Aborted, Ending } from '../supervisor/run.js';
 import { recordStart } from './crashes.js';
-import type { Delivery, Group } from './event.js';
 import { fail } from './failure.js';
 import { type HandBack, handBack, recordHandBack } from './hand-back.js';
 import type { Invocation } from './invocation.js';
-import { parseBody, toContext, toMessage } from './message.js';
-import type { Aborted, Ending } from './run.js';
 
 /** The circumstances in which a message starts. */
 export interface Turn {

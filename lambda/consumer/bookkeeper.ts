@@ -1,10 +1,10 @@
-import { type History, NO_HISTORY } from '../formats/history.js';
-import { type Verdict, withoutVerdict, withVerdict } from '../formats/verdict.js';
-import type { Reporter } from '../signals/reporter.js';
-import type { Deadline } from './deadline.js';
-import { type Delivery, type Group, isFirstReceive } from './event.js';
-import { type Call, persist } from './persist.js';
-import type { Platform } from './platform.js';
+import type { Deadline } from '../core/deadline.js';
+import { type Delivery, type Group, isFirstReceive } from '../core/delivery.js';
+import { type History, NO_HISTORY } from '../core/history.js';
+import type { Platform } from '../core/platform.js';
+import { type Verdict, withoutVerdict, withVerdict } from '../core/verdict.js';
+import { type Call, persist } from '../store/retry-until.js';
+import type { Reporter } from '../telemetry/reporter.js';
 
 /** Versions rise with the receive count, so a write left over from an earlier receive always loses. */
 const VERSIONS_PER_RECEIVE = 100;

@@ -1,11 +1,11 @@
 import type { SQSBatchResponse } from 'aws-lambda';
+import type { Group } from '../core/delivery.js';
+import { toPlan } from '../policy/recovery.js';
 import { chargeCrashes } from './crashes.js';
-import type { Group } from './event.js';
 import { fence } from './fence.js';
+import { runGroups } from './groups.js';
 import { type HandBack, handBackAfterFault } from './hand-back.js';
 import type { Invocation } from './invocation.js';
-import { runGroups } from './lanes.js';
-import { toPlan } from './plan.js';
 import { hold, setWaits } from './visibility.js';
 
 /** One batch, from the ledger's memory of it to Lambda's response. A healthy one makes no AWS call on the way. */

@@ -1,6 +1,6 @@
+import type { Delivery, Group } from '../core/delivery.js';
 import { decideCrash } from '../policy/decide.js';
 import { toVerdict } from './dead-letter.js';
-import type { Delivery, Group } from './event.js';
 import { type Invocation, roomToHandBack } from './invocation.js';
 
 const CRASH = 'the process exited, ran out of memory or hit the Lambda timeout while this message ran';

@@ -1,10 +1,10 @@
-import type { History } from '../formats/history.js';
-import { REASONS, type Reason, type Verdict } from '../formats/verdict.js';
+import type { Group } from '../core/delivery.js';
+import { InvalidBody } from '../core/errors.js';
+import type { History } from '../core/history.js';
+import { describe, shortened } from '../core/thrown.js';
+import { REASONS, type Reason, type Verdict } from '../core/verdict.js';
+import { isLastReceive } from '../policy/budget.js';
 import type { Count } from '../policy/decide.js';
-import { InvalidBody } from '../policy/errors.js';
-import { isLastReceive } from '../policy/room.js';
-import { describe, shortened } from '../policy/thrown.js';
-import type { Group } from './event.js';
 import { type HandBack, handBack, handBackAfterFault, handedBackNow } from './hand-back.js';
 import { callHook } from './hooks.js';
 import type { Invocation } from './invocation.js';

@@ -1,6 +1,6 @@
+import type { Group } from '../core/delivery.js';
 import { decide, type Failure } from '../policy/decide.js';
 import { deadLetter, toVerdict } from './dead-letter.js';
-import type { Group } from './event.js';
 import { type HandBack, handBack, recordHandBack } from './hand-back.js';
 import { callHook } from './hooks.js';
 import { type Invocation, roomToHandBack } from './invocation.js';

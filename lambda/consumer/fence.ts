@@ -1,4 +1,4 @@
-import type { Group } from './event.js';
+import type { Group } from '../core/delivery.js';
 import type { HandBack } from './hand-back.js';
 import type { Invocation } from './invocation.js';
 import { setWaits } from './visibility.js';

@@ -1,5 +1,5 @@
-import type { History } from '../formats/history.js';
-import type { Delivery, Group } from './event.js';
+import type { Delivery, Group } from '../core/delivery.js';
+import type { History } from '../core/history.js';
 import { type Invocation, roomToHandBack } from './invocation.js';
 
 /** Messages that return to the queue: the first unsettled one of a group, and its followers. */

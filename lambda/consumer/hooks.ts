@@ -1,8 +1,8 @@
-import { describe } from '../policy/thrown.js';
+import type { Delivery } from '../core/delivery.js';
+import { describe } from '../core/thrown.js';
+import { parseBody, toMessage } from '../message.js';
 import type { Hook } from '../types.js';
-import type { Delivery } from './event.js';
 import type { Invocation } from './invocation.js';
-import { parseBody, toMessage } from './message.js';
 
 /** Calls a hook under the same supervision as a message. Returns whether it is still running. */
 export async function callHook<Data, Details>(

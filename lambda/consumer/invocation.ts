@@ -1,12 +1,12 @@
+import { type Deadline, toDeadline } from '../core/deadline.js';
+import type { Group } from '../core/delivery.js';
+import type { Platform } from '../core/platform.js';
+import { type Room, roomFor } from '../policy/budget.js';
 import type { Policy } from '../policy/policy.js';
-import { type Room, roomFor } from '../policy/room.js';
-import { Reporter } from '../signals/reporter.js';
+import { Supervisor } from '../supervisor/supervisor.js';
+import { Reporter } from '../telemetry/reporter.js';
 import type { FifoHandlerOptions, MessageFunction } from '../types.js';
 import { Bookkeeper } from './bookkeeper.js';
-import { type Deadline, toDeadline } from './deadline.js';
-import type { Group } from './event.js';
-import type { Platform } from './platform.js';
-import { Supervisor } from './supervisor.js';
 
 /** What the user gave to `fifoHandler`. */
 export interface Consumer<Data> {

@@ -1,7 +1,7 @@
-import { type Delivery, type Group, isFirstReceive } from './event.js';
+import { type Delivery, type Group, isFirstReceive } from '../core/delivery.js';
+import type { Plan } from '../policy/recovery.js';
 import type { HandBack } from './hand-back.js';
 import type { Invocation } from './invocation.js';
-import type { Plan } from './plan.js';
 
 /** Time for Lambda to delete what was acknowledged. A FIFO queue refuses a delete once visibility has lapsed. */
 const MARGIN_MS = 1_000;

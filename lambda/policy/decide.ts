@@ -1,11 +1,11 @@
-import type { History } from '../formats/history.js';
-import type { Reason } from '../formats/verdict.js';
-import { isRetryLater } from './errors.js';
+import { isRetryLater } from '../core/errors.js';
+import type { History } from '../core/history.js';
+import { causeChain, orElse } from '../core/thrown.js';
+import type { Reason } from '../core/verdict.js';
+import type { Room } from './budget.js';
 import type { Policy } from './policy.js';
-import type { Room } from './room.js';
 import { firstMatch } from './rules.js';
 import { type Attempts, waitAfter } from './schedule.js';
-import { causeChain, orElse } from './thrown.js';
 
 export interface Failure {
   readonly kind: 'threw' | 'timed-out' | 'invalid-body';

@@ -1,5 +1,5 @@
-import { counted } from '../formats/text.js';
-import type { QueueLimits } from '../settings.js';
+import type { QueueLimits } from '../core/settings.js';
+import { counted } from '../core/text.js';
 import { DEFAULT_ATTEMPTS, receivesNeeded } from './backstop.js';
 import type { RetryOptions, Rule } from './rules.js';
 import { type Schedule, type ScheduleOptions, toSchedule } from './schedule.js';

@@ -1,7 +1,7 @@
+import { type Checks, checkOptions, refuse } from '../core/checks.js';
+import { causeChain } from '../core/thrown.js';
 import { ask } from './callbacks.js';
-import { type Checks, checkOptions, refuse } from './checks.js';
 import { SCHEDULE_CHECKS, type ScheduleOptions } from './schedule.js';
-import { causeChain } from './thrown.js';
 
 type ErrorClass = abstract new (...args: never[]) => object;
 type Predicate = (error: unknown) => boolean;

@@ -1,6 +1,6 @@
+import { type Checks, isNumber, isWhole } from '../core/checks.js';
 import { DEFAULT_ATTEMPTS } from './backstop.js';
 import { ask } from './callbacks.js';
-import { type Checks, isNumber, isWhole } from './checks.js';
 
 export type Attempts = number | 'unlimited';
 

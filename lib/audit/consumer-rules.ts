@@ -1,4 +1,4 @@
-import { fromEnvironment, type Settings } from '../../lambda/settings.js';
+import { fromEnvironment, type Settings } from '../../lambda/core/settings.js';
 import { type Facts, type Rules, seconds } from './facts.js';
 import { LAMBDA } from './ranges.js';
 

@@ -1,5 +1,5 @@
-import { SQS } from '../../lambda/formats/sqs.js';
-import { counted } from '../../lambda/formats/text.js';
+import { SQS } from '../../lambda/core/sqs.js';
+import { counted } from '../../lambda/core/text.js';
 import { DEFAULT_ATTEMPTS, receivesNeeded } from '../../lambda/policy/backstop.js';
 import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from './defaults.js';
 import { type Facts, type Rules, seconds } from './facts.js';

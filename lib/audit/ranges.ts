@@ -1,4 +1,4 @@
-import { SQS } from '../../lambda/formats/sqs.js';
+import { SQS } from '../../lambda/core/sqs.js';
 import type { Facts, Rules } from './facts.js';
 
 /** Lambda's quotas for a function and for a mapping's maximum concurrency. */

@@ -1,6 +1,6 @@
 import { AlarmStatusWidget, Dashboard, GraphWidget, type IMetric, Metric, Stats } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Construct } from 'constructs';
-import { METRIC_DIMENSION, METRIC_NAMESPACE, METRICS } from '../../lambda/signals/metrics.js';
+import { METRIC_DIMENSION, METRIC_NAMESPACE, METRICS } from '../../lambda/telemetry/metrics.js';
 import { type Alarms, EACH_MINUTE, type Watched } from './alarms.js';
 
 const GRID_WIDTH = 24;

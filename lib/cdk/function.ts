@@ -5,7 +5,7 @@ import { Architecture, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { type BundlingOptions, NodejsFunction } from 'aws-cdk-lib/aws-lambda-nodejs';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
-import { toEnvironment } from '../../lambda/settings.js';
+import { toEnvironment } from '../../lambda/core/settings.js';
 import { DEFAULTS } from '../audit/defaults.js';
 import { BUNDLING } from './bundling.js';
 import type { Limits } from './limits.js';

@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
-import { SQS } from '../../lambda/formats/sqs.js';
-import type { QueueLimits } from '../../lambda/settings.js';
+import type { QueueLimits } from '../../lambda/core/settings.js';
+import { SQS } from '../../lambda/core/sqs.js';
 import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from '../audit/defaults.js';
 import { audit } from '../audit/index.js';
 import { LAMBDA } from '../audit/ranges.js';

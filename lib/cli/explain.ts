@@ -1,5 +1,5 @@
 import { getSystemErrorMap } from 'node:util';
-import { type AwsError, isDenied, isUnreachable } from '../producer/faults.js';
+import { type AwsError, isDenied, isUnreachable } from '../sqs/faults.js';
 
 const NO_CREDENTIALS = /^(CredentialsProviderError|TokenProviderError)$/;
 const BAD_CREDENTIALS = /^(ExpiredToken|InvalidClientTokenId|UnrecognizedClient|InvalidSecurity|SignatureDoesNotMatch)/;

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_STACK_NAME } from '../cdk/outputs.js';
-import { problemWith } from '../producer/validate.js';
+import { problemWith } from '../sqs/validate.js';
 
 /** The options of every command that works on a queue. */
 export interface TargetOptions {

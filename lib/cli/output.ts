@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { safeJson } from '../../lambda/formats/text.js';
+import { safeJson } from '../../lambda/core/text.js';
 import { printable } from './terminal.js';
 
 const REDRAW_MS = 100;

@@ -1,4 +1,4 @@
-import { unicodeEscape } from '../../lambda/formats/text.js';
+import { unicodeEscape } from '../../lambda/core/text.js';
 
 /** Control characters, and the marks that reorder or break a line. */
 const ACTIVE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/gu;

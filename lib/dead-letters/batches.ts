@@ -1,5 +1,5 @@
 import type { BatchResultErrorEntry } from '@aws-sdk/client-sqs';
-import { SQS } from '../../lambda/formats/sqs.js';
+import { SQS } from '../../lambda/core/sqs.js';
 import { backoff } from '../producer/pace.js';
 
 export const CALLS_AT_ONCE = 8;

@@ -1,5 +1,5 @@
-import { messageLine } from '../producer/file/format.js';
-import type { LineFile } from '../producer/file/line-file.js';
+import { messageLine } from '../message-file/format.js';
+import type { LineFile } from '../message-file/line-file.js';
 import type { Letter } from './letter.js';
 import type { Queues } from './queues.js';
 import type { Story } from './story.js';

@@ -1,8 +1,8 @@
 import type { Message } from '@aws-sdk/client-sqs';
-import { mapValues } from '../../lambda/formats/map-values.js';
-import type { Attributes } from '../../lambda/formats/sqs.js';
-import { VERDICT_ATTRIBUTE, type Verdict, withoutVerdict } from '../../lambda/formats/verdict.js';
-import { orElse } from '../../lambda/policy/thrown.js';
+import { mapValues } from '../../lambda/core/map-values.js';
+import type { Attributes } from '../../lambda/core/sqs.js';
+import { orElse } from '../../lambda/core/thrown.js';
+import { VERDICT_ATTRIBUTE, type Verdict, withoutVerdict } from '../../lambda/core/verdict.js';
 
 /** A message of the dead-letter queue, as one receive gave it. */
 export interface Letter {

@@ -1,7 +1,7 @@
-import { SQS } from '../../lambda/formats/sqs.js';
+import { SQS } from '../../lambda/core/sqs.js';
+import { totalIn } from '../sqs/queue-state.js';
 import { Hand } from './hand.js';
 import type { Letter } from './letter.js';
-import { totalIn } from './queue-state.js';
 import type { Queues } from './queues.js';
 
 export interface PeekOptions {

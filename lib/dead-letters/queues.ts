@@ -1,6 +1,6 @@
 import { ListDeadLetterSourceQueuesCommand, type SQSClient } from '@aws-sdk/client-sqs';
-import { isDenied } from '../producer/faults.js';
-import { type QueueState, readQueue } from './queue-state.js';
+import { isDenied } from '../sqs/faults.js';
+import { type QueueState, readQueue } from '../sqs/queue-state.js';
 
 /** A queue and its dead-letter queue, as they were when the command began. */
 export interface Queues {

@@ -1,6 +1,6 @@
-import type { Ledger } from '../../lambda/consumer/platform.js';
-import type { History } from '../../lambda/formats/history.js';
-import type { Reason } from '../../lambda/formats/verdict.js';
+import type { History } from '../../lambda/core/history.js';
+import type { Ledger } from '../../lambda/core/platform.js';
+import type { Reason } from '../../lambda/core/verdict.js';
 import { backoff } from '../producer/pace.js';
 import type { Letter } from './letter.js';
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SQS } from '../../lambda/formats/sqs.js';
-import { counted } from '../../lambda/formats/text.js';
+import { SQS } from '../../lambda/core/sqs.js';
+import { counted } from '../../lambda/core/text.js';
+import { readQueue, totalIn } from '../sqs/queue-state.js';
 import { CALLS_AT_ONCE } from './batches.js';
 import { Hand, LONGEST_HOLD_SECONDS } from './hand.js';
 import type { Letter } from './letter.js';
-import { readQueue, totalIn } from './queue-state.js';
 import type { Queues } from './queues.js';
 
 /** Where dead letters go. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
+import type { NewMessage, QueuedMessage } from '../model/message.js';
 import { type Entry, toEntry } from './log-line.js';
-import type { NewMessage, QueuedMessage } from './queue/message.js';
 import type { Interceptor } from './server.js';
 import { type StackEvent, type StackOptions, startStack } from './stack.js';
 

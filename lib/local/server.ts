@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { type Clock, realClock } from '../../lambda/clock.js';
-import { SqsError } from './queue/sqs-error.js';
+import { type Clock, realClock } from '../../lambda/core/clock.js';
+import { SqsError } from '../model/sqs-error.js';
 import { startDynamoDb } from './server/dynamodb.js';
 import { CONTENT_TYPE, close, listen, type Reply } from './server/loopback.js';
 import { SqsService } from './server/sqs-service.js';

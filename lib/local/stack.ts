@@ -1,13 +1,13 @@
 import type { SQSEvent } from 'aws-lambda';
-import { SQS } from '../../lambda/formats/sqs.js';
-import { toEnvironment } from '../../lambda/settings.js';
-import type { FifoQueue } from './fifo-queue.js';
+import { toEnvironment } from '../../lambda/core/settings.js';
+import { SQS } from '../../lambda/core/sqs.js';
+import type { FifoQueue } from '../model/fifo-queue.js';
+import type { Fate, QueuedMessage, QueueEvent } from '../model/message.js';
+import { startPoller } from '../model/poller.js';
+import { type StackSettings, toStackSettings } from '../model/stack-settings.js';
 import { offlineEnvironment } from './offline.js';
-import { startPoller } from './poller.js';
-import type { Fate, QueuedMessage, QueueEvent } from './queue/message.js';
 import { startRuntime } from './runtime.js';
 import { type LocalServer, type ServerOptions, startServer } from './server.js';
-import { type StackSettings, toStackSettings } from './stack-settings.js';
 
 const LEDGER_TABLE = 'ledger';
 

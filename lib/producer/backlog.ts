@@ -1,6 +1,6 @@
-import { messageBytes, SQS } from '../../lambda/formats/sqs.js';
+import { messageBytes, SQS } from '../../lambda/core/sqs.js';
+import type { Problem } from '../sqs/validate.js';
 import type { WireMessage } from './message.js';
-import type { Problem } from './validate.js';
 
 /** How far the input is read ahead. Each message also counts for its bookkeeping, which bounds their number. */
 const READ_AHEAD_BYTES = 8 * 1024 * 1024;

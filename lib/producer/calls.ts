@@ -1,11 +1,11 @@
 import type { SendMessageBatchResult } from '@aws-sdk/client-sqs';
-import { SQS } from '../../lambda/formats/sqs.js';
+import { SQS } from '../../lambda/core/sqs.js';
+import { type AwsError, faultOf, isThrottling } from '../sqs/faults.js';
+import type { Problem } from '../sqs/validate.js';
 import type { Backlog, Entry, Trouble } from './backlog.js';
-import { type AwsError, faultOf, isThrottling } from './faults.js';
 import type { WireMessage } from './message.js';
 import type { Outcome } from './outcome.js';
 import { backoffMs, Pace } from './pace.js';
-import type { Problem } from './validate.js';
 
 /** Makes one SendMessageBatch call, in which each entry's `Id` is its place in `messages`. */
 export type SendBatch = (messages: readonly WireMessage[], signal: AbortSignal) => Promise<SendMessageBatchResult>;

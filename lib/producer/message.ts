@@ -1,8 +1,8 @@
 import { types } from 'node:util';
-import { mapValues } from '../../lambda/formats/map-values.js';
-import type { Attribute, Attributes } from '../../lambda/formats/sqs.js';
-import { safeJson } from '../../lambda/formats/text.js';
-import { type Problem, problemWith, quoted } from './validate.js';
+import { mapValues } from '../../lambda/core/map-values.js';
+import type { Attribute, Attributes } from '../../lambda/core/sqs.js';
+import { safeJson } from '../../lambda/core/text.js';
+import { type Problem, problemWith, quoted } from '../sqs/validate.js';
 
 /** Text, a number and bytes become the types String, Number and Binary. Use SQS's own form for a custom type. */
 export type AttributeValue = string | number | Uint8Array | Attribute;

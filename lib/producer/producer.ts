@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { GetQueueAttributesCommand, SendMessageBatchCommand, type SQSClient } from '@aws-sdk/client-sqs';
+import { sqsClientFor } from '../sqs/client.js';
+import { isDenied } from '../sqs/faults.js';
+import { checkQueueUrl } from '../sqs/queue-url.js';
 import type { Limits, SendBatch } from './calls.js';
-import { sqsClientFor } from './client.js';
-import { isDenied } from './faults.js';
 import type { SendOptions } from './outcome.js';
-import { checkQueueUrl } from './queue-url.js';
 import { type Messages, sendAll } from './sending.js';
 
 export interface FifoProducerOptions {

@@ -1,6 +1,6 @@
-import { counted } from '../../lambda/formats/text.js';
+import { counted } from '../../lambda/core/text.js';
+import { quoted } from '../sqs/validate.js';
 import type { OutgoingMessage } from './message.js';
-import { quoted } from './validate.js';
 
 /** The message at which a group stopped. */
 export interface Failure {

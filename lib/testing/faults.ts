@@ -1,4 +1,4 @@
-import { type Check, type Checks, isNumber } from '../../lambda/policy/checks.js';
+import { type Check, type Checks, isNumber } from '../../lambda/core/checks.js';
 import type { Random } from './random.js';
 
 export type AwsCall =

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { Clock } from '../../lambda/clock.js';
-import { HOST, type Host, shared } from '../../lambda/consumer/platform.js';
-import { isNumber, refuse } from '../../lambda/policy/checks.js';
+import { isNumber, refuse } from '../../lambda/core/checks.js';
+import type { Clock } from '../../lambda/core/clock.js';
+import { HOST, type Host, shared } from '../../lambda/core/platform.js';
 import type { VirtualClock } from './virtual-clock.js';
 
 /** What the user's code can ask of the simulated process that runs it. */

@@ -1,5 +1,5 @@
-import { pause } from '../../lambda/clock.js';
-import type { Invoke } from '../local/poller.js';
+import { pause } from '../../lambda/core/clock.js';
+import type { Invoke } from '../model/poller.js';
 import { type Handler, SimulatedProcess } from './process.js';
 import type { World } from './world.js';
 

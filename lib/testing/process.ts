@@ -1,7 +1,7 @@
 import type { Context, SQSEvent } from 'aws-lambda';
-import type { Clock } from '../../lambda/clock.js';
-import type { Host, Job, Platform } from '../../lambda/consumer/platform.js';
-import { describe } from '../../lambda/policy/thrown.js';
+import type { Clock } from '../../lambda/core/clock.js';
+import type { Host, Job, Platform } from '../../lambda/core/platform.js';
+import { describe } from '../../lambda/core/thrown.js';
 import { Activity, type Home } from './in-handler.js';
 import { simulatedServices } from './services.js';
 import type { VirtualClock } from './virtual-clock.js';

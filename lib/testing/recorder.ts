@@ -1,8 +1,8 @@
-import type { Job } from '../../lambda/consumer/platform.js';
-import type { Verdict } from '../../lambda/formats/verdict.js';
-import type { LogEntry } from '../../lambda/signals/entry.js';
+import type { LogEntry } from '../../lambda/core/log-entry.js';
+import type { Job } from '../../lambda/core/platform.js';
+import type { Verdict } from '../../lambda/core/verdict.js';
 import { printable } from '../cli/terminal.js';
-import type { QueuedMessage, QueueEvent } from '../local/queue/message.js';
+import type { QueuedMessage, QueueEvent } from '../model/message.js';
 import type { AwsCall, AwsFault } from './faults.js';
 import type { VirtualClock } from './virtual-clock.js';
 

@@ -1,5 +1,5 @@
-import type { Refused, Services } from '../../lambda/consumer/platform.js';
-import { NO_HISTORY } from '../../lambda/formats/history.js';
+import { NO_HISTORY } from '../../lambda/core/history.js';
+import type { Refused, Services } from '../../lambda/core/platform.js';
 import { type AwsCall, awsFault } from './faults.js';
 import type { World } from './world.js';
 

@@ -1,5 +1,5 @@
-import { type Check, type Checks, checkOptions, isNumber } from '../../lambda/policy/checks.js';
-import { type StackSettings, toStackSettings } from '../local/stack-settings.js';
+import { type Check, type Checks, checkOptions, isNumber } from '../../lambda/core/checks.js';
+import { type StackSettings, toStackSettings } from '../model/stack-settings.js';
 import { FAULT_CHECKS, type Faults } from './faults.js';
 
 /** The queue's and the function's settings default to those of `FifoConsumer`. */

@@ -1,6 +1,6 @@
-import { isNumber, refuse } from '../../lambda/policy/checks.js';
-import type { LogEntry } from '../../lambda/signals/entry.js';
-import { startPoller } from '../local/poller.js';
+import { isNumber, refuse } from '../../lambda/core/checks.js';
+import type { LogEntry } from '../../lambda/core/log-entry.js';
+import { startPoller } from '../model/poller.js';
 import { type OutgoingMessage, prepare, type WireMessage } from '../producer/message.js';
 import type { AwsCall } from './faults.js';
 import { invoker } from './invoker.js';

@@ -1,6 +1,6 @@
 import * as timers from 'node:timers';
-import type { Clock } from '../../lambda/clock.js';
-import { Heap } from '../local/queue/heap.js';
+import type { Clock } from '../../lambda/core/clock.js';
+import { Heap } from '../model/heap.js';
 
 // Taken now, because a test runner's fake timers replace them later.
 const { setImmediate, setTimeout, clearTimeout } = timers;

@@ -1,6 +1,6 @@
-import type { History } from '../../lambda/formats/history.js';
-import type { QueueLimits } from '../../lambda/settings.js';
-import { FifoQueue } from '../local/fifo-queue.js';
+import type { History } from '../../lambda/core/history.js';
+import type { QueueLimits } from '../../lambda/core/settings.js';
+import { FifoQueue } from '../model/fifo-queue.js';
 import type { Faults } from './faults.js';
 import { type Random, seeded } from './random.js';
 import { Recorder } from './recorder.js';

@@ -1,5 +1,5 @@
 import type { SQS } from '@aws-sdk/client-sqs';
-import { type Clock, pause } from '../../lambda/clock.js';
+import { type Clock, pause } from '../../lambda/core/clock.js';
 import { LEAVING } from './leaving.js';
 import { createQueue, type Queue, type Rule } from './queue.js';
 import { RECEIVING } from './receiving.js';

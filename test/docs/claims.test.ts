@@ -1,7 +1,7 @@
 import { processPartialResponse, SqsFifoPartialProcessorAsync } from '@aws-lambda-powertools/batch';
 import { RetryLater } from 'sqs-unjam';
 import { simulate } from 'sqs-unjam/testing';
-import { METRICS } from '../../lambda/signals/metrics.js';
+import { METRICS } from '../../lambda/telemetry/metrics.js';
 import { page, samples } from '../support/manual.js';
 import { fail, group, range, story } from '../support/stories.js';
 

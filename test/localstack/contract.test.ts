@@ -1,4 +1,4 @@
-import { realClock } from '../../lambda/clock.js';
+import { realClock } from '../../lambda/core/clock.js';
 import { CONTRACT, observe } from '../contract/contract.js';
 import { sqs } from './support/clients.js';
 import { TARGET } from './target.js';

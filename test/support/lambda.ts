@@ -1,5 +1,5 @@
-import { toEnvironment } from '../../lambda/settings.js';
-import { toEvent } from '../../lib/local/sqs-event.js';
+import { toEnvironment } from '../../lambda/core/settings.js';
+import { toEvent } from '../../lib/model/sqs-event.js';
 
 export const SETTINGS = {
   queueUrl: 'http://127.0.0.1:1/000000000000/orders.fifo',

@@ -1,6 +1,6 @@
 import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import type { LambdaClient } from '@aws-sdk/client-lambda';
-import { defaultEndpoint } from '../../producer/client.js';
+import { defaultEndpoint } from '../../sqs/client.js';
 import type { TargetOptions } from '../options.js';
 
 /** The SDK's own default is to wait for ever. */

@@ -1,8 +1,8 @@
 import type { SQSClient } from '@aws-sdk/client-sqs';
-import { queueNameOf } from '../../../lambda/formats/sqs.js';
+import { queueNameOf } from '../../../lambda/core/sqs.js';
 import { DEFAULT_STACK_NAME } from '../../cdk/outputs.js';
-import { sqsClientFor } from '../../producer/client.js';
-import { checkQueueUrl, regionOf } from '../../producer/queue-url.js';
+import { sqsClientFor } from '../../sqs/client.js';
+import { checkQueueUrl, regionOf } from '../../sqs/queue-url.js';
 import type { TargetOptions } from '../options.js';
 import { type ClientSettings, clientSettings, type Place } from './clients.js';
 

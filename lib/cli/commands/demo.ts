@@ -1,9 +1,9 @@
-import { safeJson } from '../../../lambda/formats/text.js';
-import { type Judgement, judge } from '../../local/demo/judge.js';
-import { ATTEMPTS, POISON, STORY } from '../../local/demo/story.js';
-import { Narrator } from '../../local/narrator.js';
+import { safeJson } from '../../../lambda/core/text.js';
 import { type Recorded, runScenario } from '../../local/scenario.js';
 import { audienceLeaves } from '../audience.js';
+import { type Judgement, judge } from '../demo/judge.js';
+import { ATTEMPTS, POISON, STORY } from '../demo/story.js';
+import { Narrator } from '../narrator.js';
 import { table } from '../terminal.js';
 
 const INTRODUCTION = [

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
-import { safeJson } from '../../../lambda/formats/text.js';
-import { Narrator, ownFrames } from '../../local/narrator.js';
+import { safeJson } from '../../../lambda/core/text.js';
 import { OFFLINE_ENVIRONMENT } from '../../local/offline.js';
 import { EXAMPLE_ENTRY } from '../../local/runtime/bundle.js';
 import type { InvocationError } from '../../local/runtime/sandbox.js';
 import { type Stack, type StackEvent, startStack } from '../../local/stack.js';
 import { audienceLeaves } from '../audience.js';
+import { Narrator, ownFrames } from '../narrator.js';
 import { report } from '../output.js';
 
 /** Fixed, so that the settings in another terminal still hold after a restart. */

@@ -1,7 +1,7 @@
-import { counted } from '../../../lambda/formats/text.js';
+import { counted } from '../../../lambda/core/text.js';
 import { drain } from '../../dead-letters/drain.js';
 import { readQueues } from '../../dead-letters/queues.js';
-import { LineFile } from '../../producer/file/line-file.js';
+import { LineFile } from '../../message-file/line-file.js';
 import { findTarget } from '../aws/target.js';
 import { noteLeftovers, type Selection, watched } from '../dlq/moving.js';
 import { type LedgerOptions, storyteller } from '../dlq/stories.js';

@@ -1,4 +1,4 @@
-import { counted } from '../../../lambda/formats/text.js';
+import { counted } from '../../../lambda/core/text.js';
 import { readQueues } from '../../dead-letters/queues.js';
 import { findTarget } from '../aws/target.js';
 import { describeLetters, type ListOptions, listing, whyPartial } from '../dlq/listing.js';

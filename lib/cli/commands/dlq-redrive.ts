@@ -1,8 +1,8 @@
-import { counted } from '../../../lambda/formats/text.js';
-import { totalIn } from '../../dead-letters/queue-state.js';
+import { counted } from '../../../lambda/core/text.js';
 import { type Queues, readQueues } from '../../dead-letters/queues.js';
 import { ownershipTest, type Redriven, redrive } from '../../dead-letters/redrive.js';
 import { describeFailures } from '../../producer/send-error.js';
+import { totalIn } from '../../sqs/queue-state.js';
 import { findTarget, type Target } from '../aws/target.js';
 import { describeLetters, listing, whyPartial } from '../dlq/listing.js';
 import { noteLeftovers, type Selection, watched } from '../dlq/moving.js';

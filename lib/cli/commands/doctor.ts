@@ -1,8 +1,8 @@
-import { queueNameOf } from '../../../lambda/formats/sqs.js';
-import { counted } from '../../../lambda/formats/text.js';
+import { queueNameOf } from '../../../lambda/core/sqs.js';
+import { counted } from '../../../lambda/core/text.js';
 import { audit, type Facts, type Finding } from '../../audit/index.js';
-import { type QueueState, readQueue } from '../../dead-letters/queue-state.js';
 import { NAME_THE_SOURCE } from '../../dead-letters/queues.js';
+import { type QueueState, readQueue } from '../../sqs/queue-state.js';
 import { lambdaClient } from '../aws/clients.js';
 import { type Consumer, type OnUnchecked, readConsumers } from '../aws/consumers.js';
 import { findTarget } from '../aws/target.js';

@@ -1,8 +1,8 @@
-import { counted } from '../../../lambda/formats/text.js';
-import { type QueueState, readQueue } from '../../dead-letters/queue-state.js';
-import { isDenied } from '../../producer/faults.js';
+import { counted } from '../../../lambda/core/text.js';
 import { FifoProducer, SendError } from '../../producer/index.js';
 import { describeFailures } from '../../producer/send-error.js';
+import { isDenied } from '../../sqs/faults.js';
+import { type QueueState, readQueue } from '../../sqs/queue-state.js';
 import { findTarget, type Target } from '../aws/target.js';
 import { explain } from '../explain.js';
 import { interruption } from '../interrupt.js';

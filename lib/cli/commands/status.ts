@@ -1,5 +1,5 @@
-import { readQueue, totalIn } from '../../dead-letters/queue-state.js';
 import { NAME_THE_SOURCE } from '../../dead-letters/queues.js';
+import { readQueue, totalIn } from '../../sqs/queue-state.js';
 import { findTarget } from '../aws/target.js';
 import type { TargetOptions } from '../options.js';
 import { report } from '../output.js';

@@ -1,10 +1,10 @@
-import { counted, safeJson } from '../../../lambda/formats/text.js';
+import { counted, safeJson } from '../../../lambda/core/text.js';
 import type { Letter } from '../../dead-letters/letter.js';
 import { peek } from '../../dead-letters/peek.js';
-import { totalIn } from '../../dead-letters/queue-state.js';
 import type { Queues } from '../../dead-letters/queues.js';
 import type { Story } from '../../dead-letters/story.js';
-import { written } from '../../producer/file/format.js';
+import { written } from '../../message-file/format.js';
+import { totalIn } from '../../sqs/queue-state.js';
 import type { Target } from '../aws/target.js';
 import { interruption } from '../interrupt.js';
 import { progress } from '../output.js';

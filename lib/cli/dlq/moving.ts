@@ -1,4 +1,4 @@
-import { counted } from '../../../lambda/formats/text.js';
+import { counted } from '../../../lambda/core/text.js';
 import type { SweepOptions, Swept } from '../../dead-letters/sweep.js';
 import { explain } from '../explain.js';
 import { interruption } from '../interrupt.js';

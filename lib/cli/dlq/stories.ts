@@ -1,6 +1,6 @@
 import { dynamoLedger } from '../../../lambda/aws/ledger.js';
-import type { Ledger } from '../../../lambda/consumer/platform.js';
-import type { History } from '../../../lambda/formats/history.js';
+import type { History } from '../../../lambda/core/history.js';
+import type { Ledger } from '../../../lambda/core/platform.js';
 import type { Letter } from '../../dead-letters/letter.js';
 import { historiesOf, type Story, storyOf } from '../../dead-letters/story.js';
 import { dynamoDbClient } from '../aws/clients.js';

@@ -2,8 +2,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Duplex, Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
+import { ACCOUNT_ID } from '../../model/message.js';
 import { OFFLINE_ENVIRONMENT } from '../offline.js';
-import { ACCOUNT_ID } from '../queue/message.js';
 import type { FunctionError, RuntimeReply, RuntimeRequest } from '../runtime-child.js';
 import type { Bundle } from './bundle.js';
 

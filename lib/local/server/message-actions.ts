@@ -1,9 +1,9 @@
-import { messageBytes, SQS } from '../../../lambda/formats/sqs.js';
-import type { FifoQueue } from '../fifo-queue.js';
-import { digest, md5OfAttributes } from '../queue/digests.js';
-import { sequenceNumber } from '../queue/message.js';
-import { checkRange, SqsError } from '../queue/sqs-error.js';
-import { whenReceivable } from '../queue/wake.js';
+import { messageBytes, SQS } from '../../../lambda/core/sqs.js';
+import { digest, md5OfAttributes } from '../../model/digests.js';
+import type { FifoQueue } from '../../model/fifo-queue.js';
+import { sequenceNumber } from '../../model/message.js';
+import { checkRange, SqsError } from '../../model/sqs-error.js';
+import { whenReceivable } from '../../model/wake.js';
 import { fromWire, type Input, required, toWire } from './wire.js';
 
 const LONGEST_POLL_SECONDS = 20;

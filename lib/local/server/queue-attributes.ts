@@ -1,7 +1,7 @@
-import { SQS } from '../../../lambda/formats/sqs.js';
-import type { FifoQueue } from '../fifo-queue.js';
-import type { QueueSettings } from '../queue/settings.js';
-import { SqsError } from '../queue/sqs-error.js';
+import { SQS } from '../../../lambda/core/sqs.js';
+import type { FifoQueue } from '../../model/fifo-queue.js';
+import type { QueueSettings } from '../../model/settings.js';
+import { SqsError } from '../../model/sqs-error.js';
 
 export type QueueAttributes = Readonly<Record<string, string>>;
 

@@ -1,9 +1,9 @@
-import type { Clock } from '../../../lambda/clock.js';
-import { queueNameOf } from '../../../lambda/formats/sqs.js';
-import { FifoQueue } from '../fifo-queue.js';
-import { ACCOUNT_ID } from '../queue/message.js';
-import type { QueueSettings } from '../queue/settings.js';
-import { SqsError } from '../queue/sqs-error.js';
+import type { Clock } from '../../../lambda/core/clock.js';
+import { queueNameOf } from '../../../lambda/core/sqs.js';
+import { FifoQueue } from '../../model/fifo-queue.js';
+import { ACCOUNT_ID } from '../../model/message.js';
+import type { QueueSettings } from '../../model/settings.js';
+import { SqsError } from '../../model/sqs-error.js';
 import { type CallContext, MESSAGE_ACTIONS } from './message-actions.js';
 import { attributesOf, toSettings } from './queue-attributes.js';
 import { type Input, required, selected } from './wire.js';

@@ -1,8 +1,8 @@
-import { mapValues } from '../../../lambda/formats/map-values.js';
-import type { Attributes } from '../../../lambda/formats/sqs.js';
-import { digest, md5OfAttributes } from '../queue/digests.js';
-import { type NewMessage, type ReceivedMessage, systemAttributes } from '../queue/message.js';
-import { invalidParameter, SqsError } from '../queue/sqs-error.js';
+import { mapValues } from '../../../lambda/core/map-values.js';
+import type { Attributes } from '../../../lambda/core/sqs.js';
+import { digest, md5OfAttributes } from '../../model/digests.js';
+import { type NewMessage, type ReceivedMessage, systemAttributes } from '../../model/message.js';
+import { invalidParameter, SqsError } from '../../model/sqs-error.js';
 import type { QueueAttributes } from './queue-attributes.js';
 
 /** The fields that SQS's requests and their batch entries have, as the JSON protocol carries them. */

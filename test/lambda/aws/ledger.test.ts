@@ -1,6 +1,6 @@
 import { DynamoDBClient, GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { dynamoLedger } from '../../../lambda/aws/ledger.js';
-import { NO_HISTORY } from '../../../lambda/formats/history.js';
+import { NO_HISTORY } from '../../../lambda/core/history.js';
 import { startServer } from '../../../lib/local/server.js';
 
 let server;

@@ -1,4 +1,4 @@
-import { realClock } from '../../../lambda/clock.js';
+import { realClock } from '../../../lambda/core/clock.js';
 import { eventsOf } from '../../../lib/local/scenario.js';
 import { bodies, group, times } from '../../support/stories.js';
 import { PATIENCE_MS, stage } from './stage.js';

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { toEnvironment } from '../../../lambda/settings.js';
+import { toEnvironment } from '../../../lambda/core/settings.js';
 import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from '../../../lib/audit/defaults.js';
 import { audit } from '../../../lib/audit/index.js';
 

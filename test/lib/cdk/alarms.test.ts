@@ -3,7 +3,7 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { Alias, Key } from 'aws-cdk-lib/aws-kms';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { FifoConsumer } from 'sqs-unjam/cdk';
-import { emptyTally, metricsLine } from '../../../lambda/signals/metrics.js';
+import { emptyTally, metricsLine } from '../../../lambda/telemetry/metrics.js';
 import { build, ENTRY, synth, warningsOf } from './support.js';
 
 describe('by default', () => {

@@ -1,6 +1,6 @@
 import { Duration, Fn, Stack } from 'aws-cdk-lib';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
-import { fromEnvironment } from '../../../lambda/settings.js';
+import { fromEnvironment } from '../../../lambda/core/settings.js';
 import { build, granted, newApp, synth, warningsOf } from './support.js';
 
 const ARN = 'arn:aws:sqs:us-east-1:111111111111:';

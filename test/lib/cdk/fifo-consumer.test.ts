@@ -1,7 +1,7 @@
 import { CfnParameter, Duration, RemovalPolicy } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { FifoConsumer } from 'sqs-unjam/cdk';
-import { fromEnvironment } from '../../../lambda/settings.js';
+import { fromEnvironment } from '../../../lambda/core/settings.js';
 import { build, ENTRY, synth, warningsOf } from './support.js';
 
 const { seconds, minutes } = Duration;

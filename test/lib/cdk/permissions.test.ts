@@ -9,7 +9,7 @@ import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { dynamoLedger } from '../../../lambda/aws/ledger.js';
 import { sqsQueue } from '../../../lambda/aws/queue.js';
-import { NO_HISTORY } from '../../../lambda/formats/history.js';
+import { NO_HISTORY } from '../../../lambda/core/history.js';
 import { ROOT } from '../../support/manual.js';
 import { everyOption } from './fixtures/every-option.js';
 import { build, granted, newApp, synth, warningsOf } from './support.js';

@@ -1,7 +1,7 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { dynamoLedger } from '../../../lambda/aws/ledger.js';
-import { NO_HISTORY } from '../../../lambda/formats/history.js';
-import { withVerdict } from '../../../lambda/formats/verdict.js';
+import { NO_HISTORY } from '../../../lambda/core/history.js';
+import { withVerdict } from '../../../lambda/core/verdict.js';
 import { byGroup, DENIED, numbered, on } from '../producer/support.js';
 import { moveBySqs, useCommand, VERDICT } from './support.js';
 

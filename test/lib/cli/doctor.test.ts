@@ -1,4 +1,4 @@
-import { toEnvironment } from '../../../lambda/settings.js';
+import { toEnvironment } from '../../../lambda/core/settings.js';
 import { useFakeAws } from './fake-aws.js';
 import { useCommand } from './support.js';
 

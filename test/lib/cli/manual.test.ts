@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { REASONS } from '../../../lambda/formats/verdict.js';
+import { REASONS } from '../../../lambda/core/verdict.js';
 import { CONSUMER_RULES } from '../../../lib/audit/consumer-rules.js';
 import { QUEUE_RULES } from '../../../lib/audit/queue-rules.js';
 import { page, ROOT, samples } from '../../support/manual.js';

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { buildSync } from 'esbuild';
-import { withVerdict } from '../../../lambda/formats/verdict.js';
+import { withVerdict } from '../../../lambda/core/verdict.js';
 import { offlineEnvironment } from '../../../lib/local/offline.js';
 import { ROOT } from '../../support/manual.js';
 import { useServer } from '../producer/support.js';

@@ -1,4 +1,4 @@
-import { realClock } from '../../../lambda/clock.js';
+import { realClock } from '../../../lambda/core/clock.js';
 import { readQueues } from '../../../lib/dead-letters/queues.js';
 import { sweep } from '../../../lib/dead-letters/sweep.js';
 import { SqsService } from '../../../lib/local/server/sqs-service.js';

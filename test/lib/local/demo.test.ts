@@ -1,5 +1,5 @@
 import { run } from '../../../lib/cli/commands/demo.js';
-import { STORY } from '../../../lib/local/demo/story.js';
+import { STORY } from '../../../lib/cli/demo/story.js';
 import { entryWith, folderWith, leftIn, unjam, until } from './support.js';
 
 // Runs in this process must not take over its signals.

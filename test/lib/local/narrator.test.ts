@@ -1,7 +1,7 @@
-import { realClock } from '../../../lambda/clock.js';
-import { FifoQueue } from '../../../lib/local/fifo-queue.js';
-import { Narrator } from '../../../lib/local/narrator.js';
-import { toEvent } from '../../../lib/local/sqs-event.js';
+import { realClock } from '../../../lambda/core/clock.js';
+import { Narrator } from '../../../lib/cli/narrator.js';
+import { FifoQueue } from '../../../lib/model/fifo-queue.js';
+import { toEvent } from '../../../lib/model/sqs-event.js';
 
 let narrator;
 let messages;

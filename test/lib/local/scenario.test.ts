@@ -1,4 +1,4 @@
-import { realClock } from '../../../lambda/clock.js';
+import { realClock } from '../../../lambda/core/clock.js';
 import { eventsOf, runScenario } from '../../../lib/local/scenario.js';
 import { fixture } from './support.js';
 

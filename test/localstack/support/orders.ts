@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Message } from '@aws-sdk/client-sqs';
-import { VERDICT_ATTRIBUTE, type Verdict } from '../../../lambda/formats/verdict.js';
+import { VERDICT_ATTRIBUTE, type Verdict } from '../../../lambda/core/verdict.js';
 import { sqs } from './clients.js';
 import { eventually } from './eventually.js';
 import { logOf, runsIn } from './logs.js';

@@ -1,0 +1,26 @@
+import type { Reason } from './verdict.js';
+
+/** One line of the consumer's log. It never holds a message body. */
+export type LogEntry = {
+  /** A sentence such as `attempt 2 of 3 failed; retrying in 9 s`. */
+  readonly message: string;
+  readonly event: 'retry' | 'dead-letter' | 'discard' | 'crash' | 'hand-back' | 'aws-fault' | 'fence' | 'warning';
+  readonly messageId?: string;
+  readonly groupId?: string;
+  /** The attempt that ended, as its rule counts them; the first run is attempt 1. */
+  readonly attempt?: number;
+  /** The attempts that its rule allows. */
+  readonly attempts?: number | 'unlimited';
+  readonly waitSeconds?: number;
+  readonly reason?: Reason;
+  /** `Name: message`, with its causes. */
+  readonly error?: string;
+  readonly stack?: string;
+};
+
+/** Powertools' `Logger`, pino and `console` fit as they are. */
+export interface Logger {
+  info(entry: LogEntry): void;
+  warn(entry: LogEntry): void;
+  error(entry: LogEntry): void;
+}

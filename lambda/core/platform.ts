@@ -1,0 +1,74 @@
+import type { SQSBatchResponse } from 'aws-lambda';
+import type { Clock } from './clock.js';
+import type { History } from './history.js';
+import type { LogEntry } from './log-entry.js';
+import type { QueueLimits } from './settings.js';
+import type { Attributes } from './sqs.js';
+
+interface Receipt {
+  readonly receiptHandle: string;
+}
+
+interface VisibilityChange extends Receipt {
+  readonly seconds: number;
+}
+
+export interface DeadLetter {
+  readonly groupId: string;
+  readonly deduplicationId: string;
+  readonly body: string;
+  readonly attributes: Attributes;
+}
+
+/** The entries that a batch call refused although the call itself succeeded, by position, with the cause. */
+export type Refused = ReadonlyMap<number, string>;
+
+/** Each call makes one try, and is safe to repeat. */
+export interface Queue {
+  changeVisibility(changes: readonly VisibilityChange[], signal: AbortSignal): Promise<Refused>;
+  delete(receipts: readonly Receipt[], signal: AbortSignal): Promise<Refused>;
+  sendDeadLetter(letter: DeadLetter, signal: AbortSignal): Promise<undefined>;
+}
+
+export interface Ledger {
+  /** An id that is missing from the answer was not read. A message without a row has `NO_HISTORY`. */
+  read(ids: readonly string[], signal?: AbortSignal): Promise<Map<string, History>>;
+  /** Fails if the row has a higher version. */
+  write(id: string, history: History, signal: AbortSignal): Promise<undefined>;
+}
+
+export interface Services {
+  readonly queue: Queue;
+  readonly ledger: Ledger;
+}
+
+/** A call into the user's code: an attempt, or a hook when `attempt` is absent. */
+export interface Job {
+  readonly messageId: string;
+  readonly attempt?: number;
+}
+
+/** All that the consumer needs from the world, so that the same code runs on AWS and in the simulator. */
+export interface Platform {
+  readonly queueName: string;
+  readonly limits: QueueLimits;
+  readonly clock: Clock;
+  /** Loads the AWS SDK on first use. */
+  connect(): Promise<Services>;
+  random(): number;
+  /** A running total of the time in which the event loop was idle. */
+  idleMs(): number;
+  /** Writes a line to standard output. */
+  print(line: string): void;
+  exit(): never;
+  readonly observer?: {
+    job(job: Job, work: () => unknown): unknown;
+    log(entry: LogEntry): void;
+  };
+}
+
+export type Host = (consume: (platform: Platform) => Promise<SQSBatchResponse>) => Promise<SQSBatchResponse>;
+
+/** The simulator sets this global, which gives the `Host` of the code that asks. No wrapper of a handler can drop it. */
+export const HOST = Symbol.for('sqs-unjam.host');
+export const shared = globalThis as { [HOST]?: () => Host | undefined };

@@ -1,0 +1,37 @@
+import { type Check, type Checks, checkOptions, isNumber, isWhole, refuse } from './core/checks.js';
+import { isRule } from './policy/rules.js';
+import { SCHEDULE_CHECKS } from './policy/schedule.js';
+import type { FifoHandlerOptions } from './types.js';
+
+const hasMethod = (value: unknown, name: string): boolean => typeof Object(value)[name] === 'function';
+
+const FLAG: Check = [(value) => typeof value === 'boolean', 'true or false'];
+const HOOK: Check = [(value) => typeof value === 'function', 'a function'];
+
+const CHECKS: Checks<FifoHandlerOptions> = {
+  ...SCHEDULE_CHECKS,
+  schema: [
+    (value) => hasMethod(Object(value)['~standard'], 'validate'),
+    'a Standard Schema, such as one from Zod, Valibot or ArkType',
+  ],
+  rules: [
+    (value) => Array.isArray(value) && value.every(isRule),
+    'an array that holds only retryOn(…), discardOn(…) and deadLetterOn(…)',
+  ],
+  concurrency: [(value) => isWhole(value, 1), 'a whole number of groups, 1 or more'],
+  messageTimeoutSeconds: [(value) => isNumber(value, 0.001, 900), "seconds, above 0 and up to Lambda's limit of 900"],
+  checkpoint: FLAG,
+  onRetry: HOOK,
+  onDeadLetter: HOOK,
+  onDiscard: HOOK,
+  logger: [
+    (value) => ['info', 'warn', 'error'].every((level) => hasMethod(value, level)),
+    'an object with info, warn and error methods',
+  ],
+  metrics: FLAG,
+};
+
+export function checkArguments<Data>(run: unknown, options: FifoHandlerOptions<Data>): void {
+  if (typeof run !== 'function') refuse('The first argument of fifoHandler', run, 'the function that runs a message');
+  checkOptions('fifoHandler', options, CHECKS);
+}

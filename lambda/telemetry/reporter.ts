@@ -1,0 +1,104 @@
+import type { Delivery, Group } from '../core/delivery.js';
+import type { LogEntry, Logger } from '../core/log-entry.js';
+import type { Platform } from '../core/platform.js';
+import { counted, safeJson } from '../core/text.js';
+import { describe, stackFrames } from '../core/thrown.js';
+import { REASONS, type Verdict } from '../core/verdict.js';
+import type { Count } from '../policy/decide.js';
+import { emptyTally, metricsLine } from './metrics.js';
+
+/** The words of one invocation's log, and the counts for its metrics line. */
+export class Reporter {
+  private readonly tally = emptyTally();
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly options: { readonly logger?: Logger; readonly metrics?: boolean },
+  ) {}
+
+  succeeded(): void {
+    this.tally.Succeeded++;
+  }
+
+  retrying(delivery: Delivery, error: unknown, count: Count, waitSeconds: number, postponed: boolean): void {
+    this.tally.Retried++;
+    const message = postponed
+      ? `${ofAttempts(count)} is postponed and not spent; it runs again in ${waitSeconds} s`
+      : `${ofAttempts(count)} failed; retrying in ${waitSeconds} s`;
+    this.log(postponed ? 'info' : 'warn', { message, event: 'retry', ...about(delivery, count, error), waitSeconds });
+  }
+
+  discarded(delivery: Delivery, error: unknown, count: Count): void {
+    this.tally.Discarded++;
+    const message = `${ofAttempts(count)} failed; discarded by a rule`;
+    this.log('warn', { message, event: 'discard', ...about(delivery, count, error) });
+  }
+
+  /** `count` is unknown when the verdict is from an earlier invocation. */
+  deadLettered(delivery: Delivery, error: unknown, count: Count | undefined, { reason, attempts }: Verdict): void {
+    this.tally.DeadLettered++;
+    const runs = attempts > 1 ? `: 1 run and ${counted(attempts - 1, 'retry', 'retries')}` : '';
+    const last = count ? `${ofAttempts(count)} failed; ` : '';
+    const why = reason === 'attempts-exhausted' ? '' : ` because ${REASONS[reason]}`;
+    const message = `${last}dead-lettered${why} (${counted(attempts, 'attempt')}${runs})`;
+    this.log('error', { message, event: 'dead-letter', ...about(delivery, count, error), reason });
+  }
+
+  crashFound(delivery: Delivery, error: unknown, count: Count): void {
+    this.tally.Crashed++;
+    const message = `${ofAttempts(count)} started alone and never ended`;
+    this.log('error', { message, event: 'crash', ...about(delivery, count, error) });
+  }
+
+  handedBack(group: Group, why: string): void {
+    const message = `handing back ${counted(group.length, 'message')} at no cost in attempts: ${why}`;
+    this.log('info', { message, event: 'hand-back', messageId: group[0].id, groupId: group[0].groupId });
+  }
+
+  awsFault(what: string, { id, groupId }: Delivery, cause: unknown): void {
+    this.tally.AwsCallsFailed++;
+    this.log('error', {
+      message: `could not ${what}`,
+      event: 'aws-fault',
+      messageId: id,
+      groupId,
+      error: describe(cause),
+    });
+  }
+
+  fence(): void {
+    const message = 'ending the process: work that ignores its signal is still running, and could overtake its group';
+    this.log('error', { message, event: 'fence' });
+  }
+
+  warn(message: string, delivery?: Delivery): void {
+    this.log('warn', { message, event: 'warning', messageId: delivery?.id, groupId: delivery?.groupId });
+  }
+
+  printMetrics(): void {
+    if (this.options.metrics === false) return;
+    const { queueName, clock } = this.platform;
+    this.platform.print(metricsLine(queueName, this.tally, clock.now()));
+  }
+
+  private log(level: keyof Logger, entry: LogEntry): void {
+    this.platform.observer?.log(entry);
+    const print = (): void => this.platform.print(safeJson({ level: level.toUpperCase(), ...entry }));
+    // A logger that fails must not decide a message's fate.
+    try {
+      if (this.options.logger) Promise.resolve(this.options.logger[level](entry)).catch(print);
+      else print();
+    } catch {
+      print();
+    }
+  }
+}
+
+function ofAttempts({ attempt, attempts }: Count): string {
+  return `attempt ${attempt} of ${attempts}`;
+}
+
+function about({ id, groupId }: Delivery, count: Count | undefined, error: unknown): Partial<LogEntry> {
+  const { attempt, attempts } = count ?? {};
+  return { messageId: id, groupId, attempt, attempts, error: describe(error), stack: stackFrames(error) };
+}

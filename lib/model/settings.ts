@@ -1,0 +1,28 @@
+import { SQS } from '../../lambda/core/sqs.js';
+import type { FifoQueue } from './fifo-queue.js';
+import { checkRange } from './sqs-error.js';
+
+export interface QueueSettings {
+  readonly visibilityTimeoutSeconds: number;
+  readonly retentionSeconds: number;
+  readonly contentBasedDeduplication: boolean;
+  readonly deduplicationScope: 'queue' | 'messageGroup';
+  readonly redrive?: { readonly deadLetterQueue: FifoQueue; readonly maxReceiveCount: number };
+}
+
+/** Those of SQS itself, not of `FifoConsumer`. */
+export const SQS_DEFAULTS: QueueSettings = {
+  visibilityTimeoutSeconds: 30,
+  retentionSeconds: 4 * 24 * 3600,
+  contentBasedDeduplication: false,
+  deduplicationScope: 'queue',
+};
+
+export function checked(settings: QueueSettings): QueueSettings {
+  const { visibilityTimeoutSeconds, retentionSeconds, redrive } = settings;
+  const code = 'InvalidAttributeValue';
+  checkRange('VisibilityTimeout', visibilityTimeoutSeconds, 0, SQS.visibilitySeconds, code);
+  checkRange('MessageRetentionPeriod', retentionSeconds, SQS.minRetentionSeconds, SQS.retentionSeconds, code);
+  if (redrive) checkRange('maxReceiveCount', redrive.maxReceiveCount, 1, SQS.maxReceiveCount);
+  return settings;
+}

@@ -1,0 +1,56 @@
+import type { SQSEvent, SQSMessageAttribute, SQSRecord } from 'aws-lambda';
+import type { Attribute } from '../../lambda/core/sqs.js';
+import { OFFLINE_ENVIRONMENT } from '../local/offline.js';
+import { digest, md5OfAttributes } from './digests.js';
+import { type ReceivedMessage, systemAttributes } from './message.js';
+
+/** Lambda's cap on an invocation's payload, metadata included. */
+const PAYLOAD_BYTES = 6 * 1024 * 1024;
+
+function toLambdaAttribute({ DataType = '', StringValue, BinaryValue }: Attribute): SQSMessageAttribute {
+  const value = BinaryValue
+    ? { binaryValue: Buffer.from(BinaryValue).toString('base64') }
+    : { stringValue: StringValue };
+  return { ...value, stringListValues: [], binaryListValues: [], dataType: DataType };
+}
+
+function toRecord(message: ReceivedMessage, queueArn: string): SQSRecord {
+  const attributes = Object.entries(message.attributes);
+  return {
+    messageId: message.id,
+    receiptHandle: message.receiptHandle,
+    body: message.body,
+    attributes: systemAttributes(message),
+    messageAttributes: Object.fromEntries(attributes.map(([name, value]) => [name, toLambdaAttribute(value)])),
+    ...(attributes.length > 0 && { md5OfMessageAttributes: md5OfAttributes(message.attributes) }),
+    md5OfBody: digest('md5', message.body),
+    eventSource: 'aws:sqs',
+    eventSourceARN: queueArn,
+    awsRegion: OFFLINE_ENVIRONMENT.AWS_REGION,
+  };
+}
+
+/** The event that Lambda builds from as many of these messages, from the first, as fit its payload. */
+export function toEvent(messages: readonly ReceivedMessage[], queueArn: string): SQSEvent {
+  const event: SQSEvent = { Records: [] };
+  let bytes = JSON.stringify(event).length;
+  for (const message of messages) {
+    const record = toRecord(message, queueArn);
+    bytes += Buffer.byteLength(JSON.stringify(record)) + ','.length;
+    if (bytes > PAYLOAD_BYTES) break;
+    event.Records.push(record);
+  }
+  return event;
+}
+
+/**
+ * The messages that Lambda deletes after this response: all that it does not list, even behind a listed one of the
+ * same group. One identifier that is missing or unknown fails the whole batch.
+ */
+export function acknowledged<T extends { readonly id: string }>(messages: readonly T[], response: unknown): T[] {
+  const failures = (response as { batchItemFailures?: unknown } | null | undefined)?.batchItemFailures ?? [];
+  if (!Array.isArray(failures)) return [];
+  const listed = new Set(failures.map((failure) => failure?.itemIdentifier));
+  const others = messages.filter(({ id }) => !listed.has(id));
+  return others.length + listed.size === messages.length ? others : [];
+}

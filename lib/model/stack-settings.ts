@@ -1,0 +1,28 @@
+import type { QueueLimits } from '../../lambda/core/settings.js';
+import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from '../audit/defaults.js';
+import { audit } from '../audit/index.js';
+
+/** Each defaults to what `FifoConsumer` deploys. */
+export interface StackSettings extends QueueLimits {
+  readonly timeoutSeconds: number;
+  readonly memoryMegabytes: number;
+  /** The most invocations that run at once. The default is 5, which is what Lambda starts with. */
+  readonly maxConcurrency: number;
+}
+
+/** Fills in the defaults, and refuses what would fail synth. */
+export function toStackSettings(given: Partial<StackSettings>): StackSettings {
+  const {
+    batchSize = DEFAULTS.batchSize,
+    timeoutSeconds = DEFAULTS.timeoutSeconds,
+    visibilityTimeoutSeconds = defaultVisibilitySeconds(timeoutSeconds),
+    retentionSeconds = DEFAULTS.retentionSeconds,
+    maxReceiveCount = defaultMaxReceiveCount({ batchSize, visibilityTimeoutSeconds, retentionSeconds }),
+    memoryMegabytes = DEFAULTS.memoryMegabytes,
+    maxConcurrency = 5,
+  } = given;
+  const limits = { batchSize, timeoutSeconds, visibilityTimeoutSeconds, retentionSeconds, maxReceiveCount };
+  const error = audit({ ...limits, usesFifoHandler: true }).find(({ severity }) => severity === 'error');
+  if (error) throw new RangeError(`${error.problem} ${error.fix}`);
+  return { ...limits, memoryMegabytes, maxConcurrency };
+}
