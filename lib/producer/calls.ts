@@ -1,11 +1,12 @@
 import type { SendMessageBatchResult } from '@aws-sdk/client-sqs';
+import { backOffMs } from '../../lambda/core/back-off.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import { type AwsError, faultOf, isThrottling } from '../sqs/faults.js';
 import type { Problem } from '../sqs/validate.js';
 import type { Backlog, Entry, Trouble } from './backlog.js';
 import type { WireMessage } from './message.js';
 import type { Outcome } from './outcome.js';
-import { backoffMs, Pace } from './pace.js';
+import { Pace } from './pace.js';
 
 /** Makes one SendMessageBatch call, in which each entry's `Id` is its place in `messages`. */
 export type SendBatch = (messages: readonly WireMessage[], signal: AbortSignal) => Promise<SendMessageBatchResult>;
@@ -122,7 +123,7 @@ export class Calls {
       if (hopeless || this.#isTooLong(Date.now() - trouble.firstRefusedAt)) {
         this.outcome.stopGroup(entry);
       } else {
-        this.#after(backoffMs(++trouble.refusals), () => {
+        this.#after(backOffMs(++trouble.refusals), () => {
           this.backlog.offerAgain(entry);
           this.startSoon();
         });

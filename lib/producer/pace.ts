@@ -1,14 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { backOffMs } from '../../lambda/core/back-off.js';
 
-const FIRST_WAIT_MS = 10;
-const LONGEST_WAIT_MS = 5_000;
-
-/** Doubles with each failure in a row, with jitter so that senders do not return in step. */
-export function backoffMs(failures: number): number {
-  return Math.min(FIRST_WAIT_MS * 2 ** (failures - 1), LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
-}
-
-export const backoff = (failures: number): Promise<void> => sleep(backoffMs(failures));
+export const backoff = (failures: number): Promise<void> => sleep(backOffMs(failures));
 
 /** How many calls may be under way: half as many after a failure, and slowly more again, as TCP does it. */
 export class Pace {
@@ -47,6 +40,6 @@ export class Pace {
     if (callStartedAt < this.#slowedAt) return;
     this.#slowedAt = Date.now();
     this.#allowed = Math.max(1, this.#allowed / 2);
-    this.#pausedUntil = this.#slowedAt + backoffMs(++this.#failures);
+    this.#pausedUntil = this.#slowedAt + backOffMs(++this.#failures);
   }
 }
