@@ -6,7 +6,7 @@ import { join } from 'node:path';
 const LINE_HEIGHT = 17;
 const CHARACTER_WIDTH = 7.9;
 const COLOURS: readonly [RegExp, string][] = [
-  [/^held|succeeded$/, '#7ee787'],
+  [/^ok |succeeded$/, '#7ee787'],
   [/dead-lettered($| \()|Error:/, '#ff7b72'],
   [/retrying/, '#e3b341'],
   [/delivery \d/, '#79c0ff'],

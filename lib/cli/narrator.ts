@@ -1,15 +1,17 @@
 import type { SQSRecord } from 'aws-lambda';
-import { counted } from '../../lambda/core/text.js';
-import { type Entry, toEntry } from '../local/log-line.js';
+import { type JsonLine, parseJsonLine } from '../local/log-line.js';
 import { InvocationError } from '../local/runtime/sandbox.js';
 import type { StackEvent } from '../local/stack.js';
-import { type Fate, type QueuedMessage, sequenceOf } from '../model/message.js';
+import { sequenceOf } from '../model/message.js';
 import { acknowledged } from '../model/sqs-event.js';
+import { departure, label, sentence } from '../model/timeline.js';
 import { printable } from './terminal.js';
 
-/** Tells a stack's events as lines for a terminal. A message is called by its place among all that were sent: #1. */
+type Delivered = { readonly id: string; readonly groupId?: string; readonly number: number };
+
+/** Tells a stack's events as lines for a terminal. */
 export class Narrator {
-  private readonly batches = new Map<number, readonly { readonly id: string; readonly label: string }[]>();
+  private readonly batches = new Map<number, readonly Delivered[]>();
 
   /** `withFrames` adds the stack frames of each error. */
   constructor(private readonly withFrames: boolean) {}
@@ -34,23 +36,17 @@ export class Narrator {
         return [`delivery ${invocation} fails: ${error.name}: ${error.message}`, ...frames, after];
       }
       case 'left':
-        return departure(event.fate, event.message);
+        return [departure(event.departure, event.message.sequence, event.message.receiveCount) ?? []].flat();
       case 'dead-letter':
         return [];
     }
   }
 
   private begin(invocation: number, records: readonly SQSRecord[]): string {
-    this.batches.set(
-      invocation,
-      records.map((record) => ({ id: record.messageId, label: labelOf(record) })),
-    );
-    const groups = new Map<string | undefined, SQSRecord[]>();
-    for (const record of records) {
-      const { MessageGroupId } = record.attributes;
-      groups.set(MessageGroupId, [...(groups.get(MessageGroupId) ?? []), record]);
-    }
-    return [...groups].map(([groupId, group]) => `${group.map(labelOf).join(' ')} (${groupId})`).join(', ');
+    const batch = records.map(toDelivered);
+    this.batches.set(invocation, batch);
+    const groupIds = [...new Set(batch.map(({ groupId }) => groupId))];
+    return groupIds.map((id) => `${labels(batch.filter(({ groupId }) => groupId === id))} (${id})`).join(', ');
   }
 
   private end(invocation: number, response: unknown): string {
@@ -60,25 +56,25 @@ export class Narrator {
     const handedBack = batch.filter((message) => !done.includes(message));
     return Object.entries({ acknowledged: done, 'handed back': handedBack })
       .filter(([, messages]) => messages.length > 0)
-      .map(([what, messages]) => `${messages.map(({ label }) => label).join(' ')} ${what}`)
+      .map(([what, messages]) => `${labels(messages)} ${what}`)
       .join(', ');
   }
 
   /** A JSON line about a message is worded; metrics are left out; any other line stays as it is. */
   private logged(line: string): string[] {
-    const { _aws, messageId, message, ...fields } = toEntry(line) ?? {};
+    const { _aws, messageId, message, ...fields } = parseJsonLine(line) ?? {};
     if (_aws) return [];
     if (typeof message !== 'string') return [line];
     const about = [...this.batches.values()].flat().find(({ id }) => id === messageId);
-    const sentence = about ? `${about.label} ${message}` : message;
+    const text = sentence(about?.number, message);
 
     if (isFromConsumer(fields)) {
       const { error, stack } = fields;
       const frames = typeof stack === 'string' ? this.frames(stack.split('\n')) : [];
-      return [sentence, ...(error ? [`${error}`, ...frames].map(indented) : [])];
+      return [text, ...(error ? [`${error}`, ...frames].map(indented) : [])];
     }
     const pairs = Object.entries(fields).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
-    return [about ? [sentence, ...pairs].join(' ') : line];
+    return [about ? [text, ...pairs].join(' ') : line];
   }
 
   private frames(all: readonly string[]): string[] {
@@ -93,18 +89,14 @@ export function ownFrames(frames: readonly string[]): string[] {
 }
 
 /** The consumer's sentence already holds its numbers. Only the fence and warnings are about no group. */
-function isFromConsumer(fields: Entry): boolean {
+function isFromConsumer(fields: JsonLine): boolean {
   return 'level' in fields && 'event' in fields && ('groupId' in fields || Object.keys(fields).length === 2);
 }
 
 const indented = (line: string): string => `  ${line}`;
 
-function labelOf({ attributes }: SQSRecord): string {
-  return `#${sequenceOf(attributes.SequenceNumber ?? '')}`;
-}
+const labels = (messages: readonly Delivered[]): string => messages.map(({ number }) => label(number)).join(' ');
 
-function departure(fate: Fate, { sequence, receiveCount }: QueuedMessage): string[] {
-  if (fate === 'expired') return [`#${sequence} expired`];
-  if (fate !== 'moved') return [];
-  return [`#${sequence} was moved to the dead-letter queue by the backstop, after ${counted(receiveCount, 'receive')}`];
+function toDelivered({ messageId, attributes }: SQSRecord): Delivered {
+  return { id: messageId, groupId: attributes.MessageGroupId, number: sequenceOf(attributes.SequenceNumber ?? '') };
 }

@@ -1,7 +1,7 @@
-export type Entry = Readonly<Record<string, unknown>>;
+export type JsonLine = Readonly<Record<string, unknown>>;
 
 /** A line of the function's log, parsed if it is a JSON object. */
-export function toEntry(line: string): Entry | undefined {
+export function parseJsonLine(line: string): JsonLine | undefined {
   try {
     return line.startsWith('{') ? JSON.parse(line) : undefined;
   } catch {

@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout } from 'node:timers/promises';
+import { once } from 'node:events';
+import { realClock } from '../../lambda/core/clock.js';
 import type { NewMessage, QueuedMessage } from '../model/message.js';
-import { type Entry, toEntry } from './log-line.js';
+import { type JsonLine, parseJsonLine } from './log-line.js';
 import type { Interceptor } from './server.js';
 import { type StackEvent, type StackOptions, startStack } from './stack.js';
 
 export interface Scenario extends Omit<StackOptions, 'onEvent'> {
   /** All are in the queue before the first receive. */
-  readonly messages: readonly NewMessage[];
+  readonly messages: readonly Omit<NewMessage, 'deduplicationId'>[];
   /** Sees each AWS call that the function makes, and can fail it. */
   readonly intercept?: Interceptor;
   /** The run ends after this long even if messages remain. */
@@ -29,7 +30,7 @@ export interface Recording {
   /** All that happened, in order. */
   readonly events: readonly Recorded[];
   /** The lines of the function's log that are JSON objects, parsed. */
-  readonly entries: readonly Entry[];
+  readonly entries: readonly JsonLine[];
   readonly deadLetters: readonly QueuedMessage[];
 }
 
@@ -39,36 +40,37 @@ export function eventsOf<Type extends StackEvent['type']>(events: readonly Recor
 
 /** Starts a stack, sends the messages, waits until the queue is empty, stops the stack and tells what happened. */
 export async function runScenario(scenario: Scenario, signal?: AbortSignal): Promise<Recording> {
+  const { clock = realClock } = scenario;
   const events: Recorded[] = [];
-  let sentAt = performance.now();
-  const elapsed = (): number => (performance.now() - sentAt) / 1000;
-  let running = 0;
+  let sentAt = clock.now();
+  const elapsed = (): number => (clock.now() - sentAt) / 1000;
+  /** Messages in the queue and invocations under way. */
+  let unfinished = scenario.messages.length;
+  const ending = new AbortController();
+  const end = (): void => ending.abort();
   const stack = await startStack({
     ...scenario,
     onEvent(event) {
-      if (event.type === 'delivered') running++;
-      if (event.type === 'returned' || event.type === 'failed') running--;
       const recorded = { ...event, at: elapsed() };
       events.push(recorded);
       scenario.onEvent?.(recorded);
+      if (event.type === 'delivered') unfinished++;
+      if (['returned', 'failed', 'left'].includes(event.type) && --unfinished === 0) end();
     },
   });
 
+  const cancelLimit = clock.after(scenario.giveUpAfterSeconds * 1000, end);
+  signal?.addEventListener('abort', end);
   try {
     stack.server.intercept(scenario.intercept);
-    sentAt = performance.now();
-    const ids = scenario.messages.map((message) => stack.queue.send({ deduplicationId: randomUUID(), ...message }).id);
-    const isFinished = (): boolean => stack.queue.nextChangeAt() === undefined && running === 0;
-    while (!isFinished() && elapsed() < scenario.giveUpAfterSeconds && !signal?.aborted) await setTimeout(20);
-    return {
-      finished: isFinished(),
-      seconds: elapsed(),
-      ids,
-      events,
-      entries: eventsOf(events, 'log').flatMap<Entry>(({ line }) => toEntry(line) ?? []),
-      deadLetters: eventsOf(events, 'dead-letter').map(({ message }) => message),
-    };
+    sentAt = clock.now();
+    const ids = scenario.messages.map((message) => stack.queue.send({ ...message, deduplicationId: randomUUID() }).id);
+    if (!signal?.aborted) await once(ending.signal, 'abort');
+    const entries = eventsOf(events, 'log').flatMap<JsonLine>(({ line }) => parseJsonLine(line) ?? []);
+    const deadLetters = eventsOf(events, 'dead-letter').map(({ message }) => message);
+    return { finished: unfinished === 0, seconds: elapsed(), ids, events, entries, deadLetters };
   } finally {
+    cancelLimit();
     await stack.stop();
   }
 }

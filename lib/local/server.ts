@@ -1,6 +1,7 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { type Clock, realClock } from '../../lambda/core/clock.js';
+import type { AwsFault } from '../model/faults.js';
 import { SqsError } from '../model/sqs-error.js';
 import { startDynamoDb } from './server/dynamodb.js';
 import { CONTENT_TYPE, close, listen, type Reply } from './server/loopback.js';
@@ -14,13 +15,16 @@ export interface Call {
   readonly input: Input & Readonly<Record<string, unknown>>;
 }
 
+type Named<Type extends AwsFault> = { readonly type: Type };
+
+/** The simulator's `hang` and `land-late` need no name here: the interceptor resolves never, or late. */
 export type Fault =
   /** The call does nothing and fails. The default is `InternalError` with status 500, which the SDK retries. */
-  | { readonly type: 'fail'; readonly code?: string; readonly status?: number }
+  | (Named<'fail'> & { readonly code?: string; readonly status?: number })
   /** The call takes effect, and then the connection breaks. */
-  | { readonly type: 'lose-reply' }
+  | Named<'lose-reply'>
   /** These entries of an SQS batch come back under `Failed`, and the others take effect. */
-  | { readonly type: 'refuse'; readonly ids: readonly string[] }
+  | (Named<'fail-in-part'> & { readonly ids: readonly string[] })
   /** The call does nothing and succeeds with this, such as DynamoDB's `UnprocessedKeys`. */
   | { readonly type: 'reply'; readonly output: object };
 
@@ -94,15 +98,12 @@ export async function startServer({ port = 0, clock = realClock }: ServerOptions
   const dynamoDb = await startDynamoDb();
   let interceptor: Interceptor | undefined;
 
-  async function perform(
-    { service, action, input }: Call,
-    fault: Fault | undefined,
-    signal: AbortSignal,
-  ): Promise<Reply> {
+  async function perform({ service, action, input }: Call, signal: AbortSignal, fault?: Fault): Promise<Reply> {
     if (fault?.type === 'fail') return failure(fault.status ?? 500, fault.code ?? 'InternalError', 'Injected fault.');
     if (fault?.type === 'reply') return success(fault.output);
     if (service === 'dynamodb') return dynamoDb.handle(action, input);
-    return success(await sqs.handle(action, input, { signal, refused: fault?.type === 'refuse' ? fault.ids : [] }));
+    const refused = fault?.type === 'fail-in-part' ? fault.ids : [];
+    return success(await sqs.handle(action, input, { signal, refused }));
   }
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -114,12 +115,10 @@ export async function startServer({ port = 0, clock = realClock }: ServerOptions
     try {
       const call = await readCall(request);
       fault = await interceptor?.(call);
-      reply = await perform(call, fault, hangUp.signal);
+      reply = await perform(call, hangUp.signal, fault);
     } catch (error) {
-      reply =
-        error instanceof SqsError
-          ? failure(400, error.name, error.message)
-          : failure(500, 'InternalError', String(error));
+      if (error instanceof SqsError) reply = failure(400, error.name, error.message);
+      else reply = failure(500, 'InternalError', String(error));
     }
     if (fault?.type === 'lose-reply') response.destroy();
     else response.writeHead(reply.status, { 'content-type': CONTENT_TYPE, ...reply.headers }).end(reply.body);

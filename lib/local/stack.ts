@@ -2,7 +2,7 @@ import type { SQSEvent } from 'aws-lambda';
 import { toEnvironment } from '../../lambda/core/settings.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import type { FifoQueue } from '../model/fifo-queue.js';
-import type { Fate, QueuedMessage, QueueEvent } from '../model/message.js';
+import type { Departure, QueuedMessage, QueueEvent } from '../model/message.js';
 import { startPoller } from '../model/poller.js';
 import { type StackSettings, toStackSettings } from '../model/stack-settings.js';
 import { offlineEnvironment } from './offline.js';
@@ -19,7 +19,7 @@ export type StackEvent =
   | { readonly type: 'failed'; readonly invocation: number; readonly error: Error }
   | { readonly type: 'log'; readonly line: string }
   /** A message left the queue. */
-  | { readonly type: 'left'; readonly fate: Fate; readonly message: QueuedMessage }
+  | { readonly type: 'left'; readonly departure: Departure; readonly message: QueuedMessage }
   /** A message arrived in the dead-letter queue. Its `deduplicationId` is the id that it had in the queue. */
   | { readonly type: 'dead-letter'; readonly message: QueuedMessage };
 
@@ -69,7 +69,7 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
   const deadLetterQueue = server.sqs.createQueue('dead-letters.fifo', { retentionSeconds: SQS.retentionSeconds });
   const redrive = { deadLetterQueue, maxReceiveCount };
   const queue = server.sqs.createQueue('queue.fifo', { visibilityTimeoutSeconds, retentionSeconds, redrive });
-  queue.observe(({ type, message }) => isFate(type) && emit({ type: 'left', fate: type, message }));
+  queue.observe(({ type, message }) => isDeparture(type) && emit({ type: 'left', departure: type, message }));
   deadLetterQueue.observe(({ type, message }) => type === 'sent' && emit({ type: 'dead-letter', message }));
   await server.createLedger(LEDGER_TABLE);
   const addresses = {
@@ -80,6 +80,7 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
 
   const runtime = await startRuntime(options.entry, {
     ...settings,
+    clock: queue.clock,
     environment: {
       ...offlineEnvironment(server.endpoint),
       // Neither colours nor the SDK's notice about Node 20 would be in the log on Lambda.
@@ -124,6 +125,6 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
   };
 }
 
-function isFate(type: QueueEvent['type']): type is Fate {
+function isDeparture(type: QueueEvent['type']): type is Departure {
   return type !== 'sent' && type !== 'received' && type !== 'visibility-changed';
 }

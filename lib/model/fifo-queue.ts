@@ -7,7 +7,7 @@ import { digest } from './digests.js';
 import { Groups, type Slot } from './groups.js';
 import {
   ACCOUNT_ID,
-  type Fate,
+  type Departure,
   type NewMessage,
   type QueuedMessage,
   type QueueEvent,
@@ -179,10 +179,10 @@ export class FifoQueue {
     throw invalidParameter('ReceiptHandle', receiptHandle, 'Reason: The receipt handle has expired.');
   }
 
-  private remove(slot: Slot, fate: Fate, at: number): void {
+  private remove(slot: Slot, departure: Departure, at: number): void {
     this.groups.remove(slot);
     this.received.delete(slot.message.id);
-    this.emit(fate, slot.message, at);
+    this.emit(departure, slot.message, at);
   }
 
   private catchUp(): number {

@@ -24,10 +24,10 @@ export interface ReceivedMessage extends QueuedMessage {
 }
 
 /** How a message left a queue. `moved` is the redrive policy's doing: the backstop. */
-export type Fate = 'deleted' | 'moved' | 'expired' | 'purged';
+export type Departure = 'deleted' | 'moved' | 'expired' | 'purged';
 
 export interface QueueEvent {
-  readonly type: 'sent' | 'received' | 'visibility-changed' | Fate;
+  readonly type: 'sent' | 'received' | 'visibility-changed' | Departure;
   readonly message: QueuedMessage;
   readonly at: number;
 }

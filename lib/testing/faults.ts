@@ -1,13 +1,11 @@
 import { type Check, type Checks, isNumber } from '../../lambda/core/checks.js';
+import { AWS_FAULTS, type AwsFault } from '../model/faults.js';
 import type { Random } from './random.js';
 
 export type AwsCall =
   'ChangeMessageVisibilityBatch' | 'DeleteMessageBatch' | 'SendMessage' | 'BatchGetItem' | 'PutItem';
 
-const AWS_FAULTS = ['fail', 'throttle', 'hang', 'fail-in-part', 'lose-reply', 'land-late'] as const;
-
-/** `lose-reply` takes effect and reports an error; `land-late` takes effect seconds later and never replies. */
-export type AwsFault = (typeof AWS_FAULTS)[number];
+export type { AwsFault };
 
 /** Each number is a probability from 0 to 1. */
 export interface Faults {

@@ -1,13 +1,13 @@
 import { safeJson } from '../../../lambda/core/text.js';
 import { type Recorded, runScenario } from '../../local/scenario.js';
-import { audienceLeaves } from '../audience.js';
-import { type Judgement, judge } from '../demo/judge.js';
-import { ATTEMPTS, POISON, STORY } from '../demo/story.js';
+import { checkGuarantees, type DemoResult } from '../demo/guarantees.js';
+import { ATTEMPTS, DEMO_SCENARIO, POISON } from '../demo/scenario.js';
 import { Narrator } from '../narrator.js';
+import { stopSignal } from '../stop-signal.js';
 import { table } from '../terminal.js';
 
 const INTRODUCTION = [
-  `One FIFO group of ${STORY.messages.length} messages. #${POISON} always fails.`,
+  `One FIFO group of ${DEMO_SCENARIO.messages.length} messages. #${POISON} always fails.`,
   `The example handler allows ${ATTEMPTS} attempts: 1 run and ${ATTEMPTS - 1} retries.`,
   'Its real bundle runs in a child process, on a local queue and ledger.',
   '',
@@ -15,7 +15,7 @@ const INTRODUCTION = [
 
 /** Tells the story of one poison message as it happens, and fails if a guarantee breaks. */
 export async function run({ json }: { readonly json?: boolean }): Promise<void> {
-  const interrupted = audienceLeaves();
+  const interrupted = stopSignal();
   const narrator = new Narrator(false);
   const timeline: { readonly seconds: number; readonly text: string }[] = [];
   const onEvent = (event: Recorded): void => {
@@ -26,18 +26,18 @@ export async function run({ json }: { readonly json?: boolean }): Promise<void> 
   };
 
   if (!json) console.log(INTRODUCTION);
-  const recording = await runScenario({ ...STORY, onEvent }, interrupted);
+  const recording = await runScenario({ ...DEMO_SCENARIO, onEvent }, interrupted);
   if (interrupted.aborted) return;
 
-  const judgement = judge(recording);
-  console.log(json ? safeJson({ ...judgement, timeline }) : summary(judgement));
-  if (!judgement.ok) process.exitCode = 1;
+  const result = checkGuarantees(recording);
+  console.log(json ? safeJson({ ...result, timeline }) : summary(result));
+  if (!result.ok) process.exitCode = 1;
 }
 
-function summary({ ok, messages, guarantees }: Judgement): string {
+function summary({ ok, messages, guarantees }: DemoResult): string {
   const rows = messages.map(({ number, receives, runs, fate }) => [`#${number}`, receives, runs, fate]);
   const checks = guarantees.flatMap(({ name, breaches }) => [
-    `${breaches.length === 0 ? 'held  ' : 'BROKEN'}  ${name}`,
+    `${breaches.length === 0 ? 'ok    ' : 'BROKEN'}  ${name}`,
     ...breaches.map((breach) => `          ${breach}`),
   ]);
   const conclusion = ok

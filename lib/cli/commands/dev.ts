@@ -5,9 +5,9 @@ import { OFFLINE_ENVIRONMENT } from '../../local/offline.js';
 import { EXAMPLE_ENTRY } from '../../local/runtime/bundle.js';
 import type { InvocationError } from '../../local/runtime/sandbox.js';
 import { type Stack, type StackEvent, startStack } from '../../local/stack.js';
-import { audienceLeaves } from '../audience.js';
 import { Narrator, ownFrames } from '../narrator.js';
 import { report } from '../output.js';
+import { stopSignal } from '../stop-signal.js';
 
 /** Fixed, so that the settings in another terminal still hold after a restart. */
 const DEFAULT_PORT = 9380;
@@ -30,7 +30,7 @@ export async function run(options: DevOptions): Promise<void> {
     throw new Error(`There is no file "${entry}". Name the one that exports handler = fifoHandler(...).`);
   }
   const name = entry ?? 'the example handler';
-  const interrupted = once(audienceLeaves(), 'abort');
+  const interrupted = once(stopSignal(), 'abort');
   const settings = { entry: entry ?? EXAMPLE_ENTRY, port, batchSize, timeoutSeconds: timeout };
   const stack = await startStack({ ...settings, onEvent: printer(json) }).catch((error: NodeJS.ErrnoException) => {
     if (error.syscall !== 'listen') throw error;

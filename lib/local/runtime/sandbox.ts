@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Duplex, Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
+import type { Clock } from '../../../lambda/core/clock.js';
 import { ACCOUNT_ID } from '../../model/message.js';
 import { OFFLINE_ENVIRONMENT } from '../offline.js';
 import type { FunctionError, RuntimeReply, RuntimeRequest } from '../runtime-child.js';
@@ -15,6 +16,8 @@ const CHANNEL_FD = 3;
 const INIT_SECONDS = 10;
 
 export interface FunctionSettings {
+  /** Times the invocations. */
+  readonly clock: Clock;
   readonly timeoutSeconds: number;
   readonly memoryMegabytes: number;
   /** The function sees these variables and Lambda's own, and no others. */
@@ -93,8 +96,8 @@ export class Sandbox {
   }
 
   invoke(event: unknown): Promise<unknown> {
-    const { timeoutSeconds } = this.settings;
-    const deadline = Date.now() + timeoutSeconds * 1000;
+    const { clock, timeoutSeconds } = this.settings;
+    const deadline = clock.now() + timeoutSeconds * 1000;
     const request: RuntimeRequest = { requestId: randomUUID(), functionArn: FUNCTION_ARN, deadline, event };
     this.channel.write(`${JSON.stringify(request)}\n`);
     return this.answer('the invocation', timeoutSeconds);
@@ -108,15 +111,13 @@ export class Sandbox {
 
   /** A failure that ends the process is reported only when it has ended, so that nothing of it still runs. */
   private async answer(what: string, seconds: number): Promise<unknown> {
-    const timer = setTimeout(
-      () => this.kill('Sandbox.Timedout', `${what} timed out after ${seconds} s`),
-      seconds * 1e3,
-    );
+    const timeOut = (): unknown => this.kill('Sandbox.Timedout', `${what} timed out after ${seconds} s`);
+    const cancelTimeout = this.settings.clock.after(seconds * 1000, timeOut);
     const reply = await new Promise<RuntimeReply>((resolve) => {
       this.onReply = resolve;
       if (this.last) resolve(this.last);
     });
-    clearTimeout(timer);
+    cancelTimeout();
     await pipesRead();
     if ('error' in reply) throw new InvocationError(reply.error);
     return reply.type === 'response' ? reply.response : undefined;

@@ -42,7 +42,7 @@ test.concurrent('with 30% of AWS calls going wrong, nothing is lost, reordered o
   const intercept = ({ action }) => {
     if (![0, 1, 5].includes(calls++ % 10)) return undefined;
     injected++;
-    return action === 'ChangeMessageVisibilityBatch' ? { type: 'refuse', ids: ['0'] } : faults[injected % 3];
+    return action === 'ChangeMessageVisibilityBatch' ? { type: 'fail-in-part', ids: ['0'] } : faults[injected % 3];
   };
   const { finished, dead } = await stage(names(6), TROUBLED, { intercept, timeoutSeconds: 10 });
 

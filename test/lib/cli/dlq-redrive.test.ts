@@ -12,7 +12,7 @@ test('letters go back with their group, order and attributes, inside the dedupli
   arrived.length = 0;
   let entries = 0;
   const refuseSome = ({ Entries = [] }) => ({
-    type: 'refuse',
+    type: 'fail-in-part',
     ids: Entries.filter(() => ++entries % 7 === 0).map(({ Id }) => Id),
   });
   local.server.intercept(({ input }) => refuseSome(input));

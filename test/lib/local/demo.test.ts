@@ -1,9 +1,9 @@
 import { run } from '../../../lib/cli/commands/demo.js';
-import { STORY } from '../../../lib/cli/demo/story.js';
+import { DEMO_SCENARIO } from '../../../lib/cli/demo/scenario.js';
 import { entryWith, folderWith, leftIn, unjam, until } from './support.js';
 
 // Runs in this process must not take over its signals.
-jest.mock('../../../lib/cli/audience.js', () => ({ audienceLeaves: () => new AbortController().signal }));
+jest.mock('../../../lib/cli/stop-signal.js', () => ({ stopSignal: () => new AbortController().signal }));
 
 test("the demo tells its story and ends, whatever the shell's AWS settings are", async () => {
   const TMPDIR = folderWith();
@@ -48,7 +48,7 @@ describe('with a handler that breaks a guarantee, the demo fails and names it', 
     export const handler = fifoHandler(({ record }) => { ${step} }, { attempts: ${attempts}, waitSeconds: 0 });`;
 
   async function demo(source, options = { json: true }) {
-    jest.replaceProperty(STORY, 'entry', entryWith(SHIP + source));
+    jest.replaceProperty(DEMO_SCENARIO, 'entry', entryWith(SHIP + source));
     const log = jest.spyOn(console, 'log').mockImplementation(() => {});
     await run(options);
     expect(process.exitCode).toBe(1);
@@ -106,7 +106,7 @@ describe('with a handler that breaks a guarantee, the demo fails and names it', 
   });
 
   test('one that jams the group', async () => {
-    jest.replaceProperty(STORY, 'giveUpAfterSeconds', 0.5);
+    jest.replaceProperty(DEMO_SCENARIO, 'giveUpAfterSeconds', 0.5);
     const broken = await brokenBy('export const handler = ({ Records }) => Records.forEach(ship);');
     expect(broken['Nothing lost']).toContain('#10 is still in the queue');
   });

@@ -4,7 +4,7 @@ import { page } from '../../support/manual.js';
 import { entryWith, folderWith, isRunning, leftIn, unjam, until } from './support.js';
 
 // Runs in this process must not take over its signals.
-jest.mock('../../../lib/cli/audience.js', () => ({ audienceLeaves: () => new AbortController().signal }));
+jest.mock('../../../lib/cli/stop-signal.js', () => ({ stopSignal: () => new AbortController().signal }));
 
 const started = [];
 afterEach(() => {

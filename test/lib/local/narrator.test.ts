@@ -44,6 +44,6 @@ test('control characters never reach the terminal', () => {
 test('a crash, the backstop and expiry are told', () => {
   const tell = (event) => narrator.linesFor(event).join('\n');
   expect(tell({ type: 'failed', invocation: 1, error: new Error('gone') })).toContain('delivery 1 fails: Error: gone');
-  expect(tell({ type: 'left', fate: 'moved', message: messages[0] })).toMatch(/^#1 .*backstop, after 1 receive$/);
-  expect(tell({ type: 'left', fate: 'expired', message: messages[0] })).toBe('#1 expired');
+  expect(tell({ type: 'left', departure: 'moved', message: messages[0] })).toMatch(/^#1 .*backstop, after 1 receive$/);
+  expect(tell({ type: 'left', departure: 'expired', message: messages[0] })).toBe('#1 expired');
 });

@@ -4,7 +4,7 @@ import { fixture } from './support.js';
 
 const run = (bodies, more = {}) =>
   runScenario({
-    entry: fixture('consumer.ts'),
+    entry: fixture('logs-runs.ts'),
     messages: bodies.map((body) => ({ groupId: 'g', body })),
     giveUpAfterSeconds: 50,
     ...more,
@@ -20,7 +20,7 @@ test('a poison goes through the real bundle, the SDK and the ledger to the dead-
   expect(runsOf(recording)).toEqual(['a', 'throw', 'throw', 'b']);
   expect(deadLetters).toMatchObject([{ body: 'throw', deduplicationId: ids[1] }]);
   expect(eventsOf(events, 'delivered').map(({ event }) => event.Records.length)).toEqual([3, 2]);
-  expect(eventsOf(events, 'left')).toMatchObject(ids.map((id) => ({ fate: 'deleted', message: { id } })));
+  expect(eventsOf(events, 'left')).toMatchObject(ids.map((id) => ({ departure: 'deleted', message: { id } })));
   expect([...calls].sort()).toEqual(['BatchGetItem', 'ChangeMessageVisibilityBatch', 'PutItem', 'SendMessage']);
 });
 
@@ -35,7 +35,7 @@ test("the function gets the given variables, and not the shell's AWS settings", 
 test('a crash is a failed invocation, and a run that cannot finish is given up', async () => {
   const ending = new AbortController();
   const onEvent = ({ type }) => type === 'failed' && ending.abort();
-  const scenario = { entry: fixture('consumer.ts'), messages: [{ groupId: 'g', body: 'exit' }] };
+  const scenario = { entry: fixture('logs-runs.ts'), messages: [{ groupId: 'g', body: 'exit' }] };
   const { finished, events } = await runScenario({ ...scenario, onEvent, giveUpAfterSeconds: 50 }, ending.signal);
   expect(finished).toBe(false);
   expect(eventsOf(events, 'failed')).toMatchObject([{ invocation: 1, error: { name: 'Runtime.ExitError' } }]);

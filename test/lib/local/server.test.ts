@@ -174,7 +174,7 @@ describe('an interceptor', () => {
   });
 
   test('refuses single entries', async () => {
-    onSend({ type: 'refuse', ids: ['a'] });
+    onSend({ type: 'fail-in-part', ids: ['a'] });
     expect((await sendBatch(entry('a'), entry('b'))).Failed).toMatchObject([{ Id: 'a', SenderFault: false }]);
     expect(await bodies()).toEqual(['b']);
   });

@@ -5,7 +5,7 @@ import { byGroup, DENIED, numbered, on, useServer } from './support.js';
 
 const local = useServer();
 const onSend = (fault) => local.server.intercept(on('SendMessageBatch', fault));
-const refuse = (entries) => ({ type: 'refuse', ids: entries.map(({ Id }) => Id) });
+const refuse = (entries) => ({ type: 'fail-in-part', ids: entries.map(({ Id }) => Id) });
 
 /** The SDK's own retries are off, so that every fault reaches the producer. */
 function setUp(settings = {}, options = {}) {
@@ -38,8 +38,8 @@ describe('order', () => {
   test('any mix of refusals, throttles, errors and lost replies leaves each group whole, once and in order', async () => {
     const faults = fc.constantFrom(
       undefined,
-      { type: 'refuse', ids: ['0'] },
-      { type: 'refuse', ids: ['1', '2'] },
+      { type: 'fail-in-part', ids: ['0'] },
+      { type: 'fail-in-part', ids: ['1', '2'] },
       { type: 'fail' },
       { type: 'fail', status: 400, code: 'RequestThrottled' },
       { type: 'lose-reply' },

@@ -7,7 +7,7 @@ const NUMBERS = Array.from({ length: 10 }, (_, index) => index + 1);
 export const ATTEMPTS = 3;
 
 /** Ten messages of one group for the example handler, one of which always fails. */
-export const STORY = {
+export const DEMO_SCENARIO = {
   entry: EXAMPLE_ENTRY,
   messages: NUMBERS.map((number) => ({
     groupId: 'orders',

@@ -1,7 +1,7 @@
 import { interruption } from './interrupt.js';
 
 /** For a command that prints as it runs: aborts on Ctrl-C, and when a reader such as `head` has gone. */
-export function audienceLeaves(): AbortSignal {
+export function stopSignal(): AbortSignal {
   const controller = new AbortController();
   interruption().addEventListener('abort', () => controller.abort());
   process.stdout.on('error', () => {

@@ -1,9 +1,9 @@
 import { counted } from '../../../lambda/core/text.js';
-import { toEntry } from '../../local/log-line.js';
+import { parseJsonLine } from '../../local/log-line.js';
 import { eventsOf, type Recorded, type Recording } from '../../local/scenario.js';
-import { ATTEMPTS, POISON, STORY } from './story.js';
+import { ATTEMPTS, DEMO_SCENARIO, POISON } from './scenario.js';
 
-export interface Outcome {
+export interface MessageSummary {
   readonly number: number;
   readonly runs: number;
   readonly receives: number;
@@ -13,18 +13,18 @@ export interface Outcome {
 
 export interface Guarantee {
   readonly name: string;
-  /** What was seen that breaks it. Empty if it held. */
+  /** What was seen that breaks it. Empty if it was kept. */
   readonly breaches: readonly string[];
 }
 
-export interface Judgement {
+export interface DemoResult {
   readonly ok: boolean;
-  readonly messages: readonly Outcome[];
+  readonly messages: readonly MessageSummary[];
   readonly guarantees: readonly Guarantee[];
 }
 
 /** One message's part in the recording. Its moments are indexes into the events. */
-interface Trace extends Outcome {
+interface Trace extends MessageSummary {
   readonly starts: readonly number[];
   readonly settledAt: number;
   readonly deadLetters: readonly string[];
@@ -34,7 +34,7 @@ function trace(events: readonly Recorded[], id: string, number: number): Trace {
   const moments = (matches: (event: Recorded) => boolean): number[] =>
     events.flatMap((event, index) => (matches(event) ? [index] : []));
   const starts = moments((event) => {
-    const entry = event.type === 'log' ? toEntry(event.line) : undefined;
+    const entry = event.type === 'log' ? parseJsonLine(event.line) : undefined;
     return entry?.message === 'shipping' && entry.messageId === id;
   });
   const letters = eventsOf(events, 'dead-letter').filter(({ message }) => message.deduplicationId === id);
@@ -69,17 +69,16 @@ const CHECKS: Readonly<Record<string, (message: Trace, before: Trace | undefined
 
   'Nothing lost: each succeeded, or is whole in the dead-letter queue': ({ number, fate, deadLetters }) => {
     if (fate !== 'succeeded' && fate !== 'dead-lettered') return `is ${fate}`;
-    return (
-      deadLetters.some((body) => body !== STORY.messages[number - 1]?.body) && 'has a dead letter with another body'
-    );
+    const sent = DEMO_SCENARIO.messages[number - 1]?.body;
+    return deadLetters.some((body) => body !== sent) && 'has a dead letter with another body';
   },
 
   'Nothing repeated: no other message ran twice': ({ number, runs }) =>
     number !== POISON && runs > 1 && `ran ${counted(runs, 'time')}`,
 };
 
-/** What became of each message of the story, and whether the guarantees held. It reads only what was recorded. */
-export function judge({ ids, events }: Pick<Recording, 'ids' | 'events'>): Judgement {
+/** What became of each message of the demo, and whether the guarantees were kept. It reads only what was recorded. */
+export function checkGuarantees({ ids, events }: Pick<Recording, 'ids' | 'events'>): DemoResult {
   const traces = ids.map((id, index) => trace(events, id, index + 1));
   const guarantees = Object.entries(CHECKS).map(([name, check]) => ({
     name,
