@@ -18,24 +18,24 @@ const ATTRIBUTE_FIELDS = ['DataType', 'StringValue', 'BinaryValue'];
 
 /** Reads one message strictly: a field that is unknown or given twice is a mistake, since a guess could lose data. */
 export function parseMessage(record: FileRecord): WireMessage {
-  const source = new Source(record);
-  const fields = source.members(source.root, (name) => FIELDS.get(name) ?? source.fail(unknownField(name)));
+  const json = new RecordJson(record);
+  const fields = json.members(json.root, (name) => FIELDS.get(name) ?? json.fail(unknownField(name)));
   const optional = (name: string): Node | undefined =>
     fields.get(name)?.value === null ? undefined : fields.get(name);
-  const text = (name: string): string | undefined => source.text(name, optional(name));
+  const text = (name: string): string | undefined => json.text(name, optional(name));
 
-  if (optional('DelaySeconds')?.value) source.fail('A FIFO queue has no DelaySeconds for single messages. Remove it.');
-  const body = optional('body') ?? source.fail('body is missing.');
+  if (optional('DelaySeconds')?.value) json.fail('A FIFO queue has no DelaySeconds for single messages. Remove it.');
+  const body = optional('body') ?? json.fail('body is missing.');
   const attributes = optional('attributes');
   const message = {
     groupId: text('groupId'),
-    body: body.type === 'string' ? (body.value as string) : source.asTyped(body),
+    body: body.type === 'string' ? (body.value as string) : json.asTyped(body),
     // A queue that deduplicates by content would take a drained message for its own first copy.
     deduplicationId: text('deduplicationId') ?? (fields.has('deadLetter') ? randomUUID() : undefined),
-    attributes: attributes && readAttributes(source, attributes),
+    attributes: attributes && readAttributes(json, attributes),
   };
   const problem = problemWith(message);
-  return problem ? source.fail(problem.message) : (message as WireMessage);
+  return problem ? json.fail(problem.message) : (message as WireMessage);
 }
 
 function unknownField(name: string): string {
@@ -45,33 +45,33 @@ function unknownField(name: string): string {
   return `A message has no field ${quoted(name)}. ${advice}`;
 }
 
-function readAttributes(source: Source, node: Node): Attributes {
-  if (node.type !== 'object') source.fail(`attributes is ${source.shown(node)}. It must be an object.`);
-  const named = [...source.members(node)];
-  return Object.fromEntries(named.map(([name, value]) => [name, readAttribute(source, quoted(name), value)]));
+function readAttributes(json: RecordJson, node: Node): Attributes {
+  if (node.type !== 'object') json.fail(`attributes is ${json.shown(node)}. It must be an object.`);
+  const named = [...json.members(node)];
+  return Object.fromEntries(named.map(([name, value]) => [name, readAttribute(json, quoted(name), value)]));
 }
 
-function readAttribute(source: Source, name: string, node: Node): Attribute {
+function readAttribute(json: RecordJson, name: string, node: Node): Attribute {
   if (node.type !== 'object') {
-    const StringValue = source.text(`Attribute ${name}`, node);
+    const StringValue = json.text(`Attribute ${name}`, node);
     return { DataType: node.type === 'number' ? 'Number' : 'String', StringValue };
   }
-  const fields = source.members(node, (field) =>
+  const fields = json.members(node, (field) =>
     ATTRIBUTE_FIELDS.includes(field)
       ? field
-      : source.fail(`Attribute ${name} has no field ${quoted(field)}. Use ${ATTRIBUTE_FIELDS.join(', ')}.`),
+      : json.fail(`Attribute ${name} has no field ${quoted(field)}. Use ${ATTRIBUTE_FIELDS.join(', ')}.`),
   );
-  const [DataType, StringValue, base64] = ATTRIBUTE_FIELDS.map((field) => source.text(field, fields.get(field)));
+  const [DataType, StringValue, base64] = ATTRIBUTE_FIELDS.map((field) => json.text(field, fields.get(field)));
   if (base64 === undefined) return { DataType, StringValue };
 
   // Buffer.from skips whatever it cannot read.
   const BinaryValue = Buffer.from(base64, 'base64');
-  if (BinaryValue.toString('base64') !== base64) source.fail(`The BinaryValue of ${name} is not padded base64.`);
+  if (BinaryValue.toString('base64') !== base64) json.fail(`The BinaryValue of ${name} is not padded base64.`);
   return { DataType, StringValue, BinaryValue };
 }
 
 /** A message's JSON with the place of each value, because `JSON.parse` rounds numbers and hides a repeated key. */
-class Source {
+class RecordJson {
   readonly root: Node;
 
   constructor(private readonly record: FileRecord) {

@@ -6,12 +6,12 @@ import type { WireMessage } from './message.js';
 const READ_AHEAD_BYTES = 8 * 1024 * 1024;
 const BOOKKEEPING_BYTES = 768;
 
-export interface Entry {
+export interface Pending {
   /** Its place in the input, from 0. */
   readonly index: number;
   readonly message: WireMessage;
   readonly bytes: number;
-  follower?: Entry;
+  follower?: Pending;
   trouble?: Trouble;
 }
 
@@ -28,9 +28,9 @@ export interface Trouble {
 
 /** Messages that are read and not yet sent. Only a group's first one, its head, is ever offered for a call. */
 export class Backlog {
-  readonly #groups = new Map<string, { head: Entry; last: Entry }>();
-  readonly #retries = new Set<Entry>();
-  readonly #fresh = new Set<Entry>();
+  readonly #groups = new Map<string, { head: Pending; last: Pending }>();
+  readonly #retries = new Set<Pending>();
+  readonly #fresh = new Set<Pending>();
   #weight = 0;
 
   get isEmpty(): boolean {
@@ -45,49 +45,49 @@ export class Backlog {
     return this.#groups.has(groupId);
   }
 
-  heads(): Entry[] {
+  heads(): Pending[] {
     return Array.from(this.#groups.values(), ({ head }) => head);
   }
 
   add(index: number, message: WireMessage): void {
-    const entry: Entry = { index, message, bytes: messageBytes(message.body, message.attributes) };
-    this.#weight += entry.bytes + BOOKKEEPING_BYTES;
+    const pending: Pending = { index, message, bytes: messageBytes(message.body, message.attributes) };
+    this.#weight += pending.bytes + BOOKKEEPING_BYTES;
     const group = this.#groups.get(message.groupId);
     if (group) {
-      group.last.follower = entry;
-      group.last = entry;
+      group.last.follower = pending;
+      group.last = pending;
     } else {
-      this.#groups.set(message.groupId, { head: entry, last: entry });
-      this.#fresh.add(entry);
+      this.#groups.set(message.groupId, { head: pending, last: pending });
+      this.#fresh.add(pending);
     }
   }
 
   /** The heads that fit in the next call, retries first, and whether more would have fitted. */
-  nextCall(): { entries: Entry[]; hasRoom: boolean } {
-    const entries: Entry[] = [];
+  nextCall(): { heads: Pending[]; hasRoom: boolean } {
+    const heads: Pending[] = [];
     let bytes = 0;
     for (const offered of [this.#retries, this.#fresh]) {
-      for (const entry of offered) {
-        if (entry.trouble?.alone) return { entries: [entry], hasRoom: false };
-        bytes += entry.bytes;
-        if (bytes > SQS.messageBytes || entries.push(entry) === SQS.batchEntries) return { entries, hasRoom: false };
+      for (const pending of offered) {
+        if (pending.trouble?.alone) return { heads: [pending], hasRoom: false };
+        bytes += pending.bytes;
+        if (bytes > SQS.messageBytes || heads.push(pending) === SQS.batchEntries) return { heads, hasRoom: false };
       }
     }
-    return { entries, hasRoom: true };
+    return { heads, hasRoom: true };
   }
 
   /** Stops offering a head, which holds its followers back until it is removed or offered again. */
-  take(head: Entry): void {
+  take(head: Pending): void {
     this.#retries.delete(head);
     this.#fresh.delete(head);
   }
 
-  offerAgain(head: Entry): void {
+  offerAgain(head: Pending): void {
     this.#retries.add(head);
   }
 
   /** Lets the head's follower take its place. */
-  remove(head: Entry): void {
+  remove(head: Pending): void {
     this.take(head);
     this.#weight -= head.bytes + BOOKKEEPING_BYTES;
     const group = this.#groups.get(head.message.groupId);
@@ -100,11 +100,11 @@ export class Backlog {
   }
 
   /** Removes a head with its followers, and returns their messages in order. */
-  removeGroup(head: Entry): WireMessage[] {
+  removeGroup(head: Pending): WireMessage[] {
     const messages: WireMessage[] = [];
-    for (let entry: Entry | undefined = head; entry; entry = entry.follower) {
-      this.remove(entry);
-      messages.push(entry.message);
+    for (let pending: Pending | undefined = head; pending; pending = pending.follower) {
+      this.remove(pending);
+      messages.push(pending.message);
     }
     return messages;
   }

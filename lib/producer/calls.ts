@@ -3,15 +3,15 @@ import { backOffMs } from '../../lambda/core/back-off.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import { type AwsError, faultOf, isThrottling } from '../sqs/faults.js';
 import type { Problem } from '../sqs/validate.js';
-import type { Backlog, Entry, Trouble } from './backlog.js';
+import type { Backlog, Pending, Trouble } from './backlog.js';
 import type { WireMessage } from './message.js';
-import type { Outcome } from './outcome.js';
 import { Pace } from './pace.js';
+import type { Tally } from './tally.js';
 
-/** Makes one SendMessageBatch call, in which each entry's `Id` is its place in `messages`. */
+/** Makes one SendMessageBatch call, in which each head's `Id` is its place in `messages`. */
 export type SendBatch = (messages: readonly WireMessage[], signal: AbortSignal) => Promise<SendMessageBatchResult>;
 
-export interface Limits {
+export interface CallLimits {
   readonly concurrency: number;
   readonly retrySeconds: number;
 }
@@ -33,9 +33,9 @@ export class Calls {
 
   constructor(
     private readonly backlog: Backlog,
-    private readonly outcome: Outcome,
+    private readonly tally: Tally,
     private readonly sendBatch: SendBatch,
-    private readonly limits: Limits,
+    private readonly limits: CallLimits,
     private readonly onChange: () => void,
   ) {
     this.#pace = new Pace(limits.concurrency);
@@ -65,18 +65,18 @@ export class Calls {
   }
 
   #start({ linger }: { linger: boolean }): void {
-    while (!this.outcome.halted && this.#pace.allows(this.underWay)) {
-      const { entries, hasRoom } = this.backlog.nextCall();
-      if (entries.length === 0) break;
+    while (!this.tally.halted && this.#pace.allows(this.underWay)) {
+      const { heads, hasRoom } = this.backlog.nextCall();
+      if (heads.length === 0) break;
       const lingers = linger && hasRoom && [...this.#underWay.values()].some((call) => call.hasRoom);
       const waitMs = this.#pace.pauseMs || (lingers ? LINGER_MS : 0);
       if (waitMs > 0) {
         this.#startAfter(waitMs);
         break;
       }
-      const stale = entries.find(({ trouble }) => Date.now() - (trouble?.inDoubtSince ?? Infinity) > SAFE_RETRY_MS);
-      if (stale) this.outcome.stopGroup(stale);
-      else void this.#call(entries, hasRoom);
+      const stale = heads.find(({ trouble }) => Date.now() - (trouble?.inDoubtSince ?? Infinity) > SAFE_RETRY_MS);
+      if (stale) this.tally.stopGroup(stale);
+      else void this.#call(heads, hasRoom);
     }
     this.onChange();
   }
@@ -90,56 +90,56 @@ export class Calls {
     });
   }
 
-  async #call(entries: readonly Entry[], hasRoom: boolean): Promise<void> {
-    for (const entry of entries) this.backlog.take(entry);
+  async #call(heads: readonly Pending[], hasRoom: boolean): Promise<void> {
+    for (const head of heads) this.backlog.take(head);
     const call = new AbortController();
     const timeout = setTimeout(() => call.abort(), CALL_TIMEOUT_MS);
     const startedAt = Date.now();
     this.#underWay.set(call, { hasRoom });
-    const messages = entries.map(({ message }) => message);
+    const messages = heads.map(({ message }) => message);
     await this.sendBatch(messages, call.signal).then(
-      (result) => this.#answered(entries, result, startedAt),
-      (error) => this.#failed(entries, error, startedAt),
+      (result) => this.#answered(heads, result, startedAt),
+      (error) => this.#failed(heads, error, startedAt),
     );
     clearTimeout(timeout);
     this.#underWay.delete(call);
     this.startSoon();
   }
 
-  #answered(entries: readonly Entry[], { Successful = [], Failed = [] }: SendMessageBatchResult, at: number): void {
+  #answered(heads: readonly Pending[], { Successful = [], Failed = [] }: SendMessageBatchResult, at: number): void {
     this.#pace.answered();
-    const accepted = entries.filter((_, place) => Successful.some(({ Id }) => Id === String(place)));
-    this.outcome.accepted(accepted);
+    const accepted = heads.filter((_, place) => Successful.some(({ Id }) => Id === String(place)));
+    this.tally.accepted(accepted);
 
-    for (const [place, entry] of entries.entries()) {
-      if (accepted.includes(entry)) continue;
+    for (const [place, head] of heads.entries()) {
+      if (accepted.includes(head)) continue;
       const refusal = Failed.find(({ Id }) => Id === String(place));
       const { Code: code = 'NoAnswer', Message: message = 'SQS gave no reason.', SenderFault } = refusal ?? {};
       // Only a refusal that blames the sender says for certain that the message was not stored.
-      const trouble = note(entry, { code, message }, SenderFault ? undefined : at);
+      const trouble = note(head, { code, message }, SenderFault ? undefined : at);
       trouble.firstRefusedAt ??= at;
       if (isThrottling(code)) this.#pace.slowDown(at);
       const hopeless = SenderFault && !isThrottling(code);
       if (hopeless || this.#isTooLong(Date.now() - trouble.firstRefusedAt)) {
-        this.outcome.stopGroup(entry);
+        this.tally.stopGroup(head);
       } else {
         this.#after(backOffMs(++trouble.refusals), () => {
-          this.backlog.offerAgain(entry);
+          this.backlog.offerAgain(head);
           this.startSoon();
         });
       }
     }
   }
 
-  #failed(entries: readonly Entry[], error: AwsError, at: number): void {
+  #failed(heads: readonly Pending[], error: AwsError, at: number): void {
     const { kind, problem, inDoubt } = faultOf(error);
     if (kind === 'passing') this.#pace.slowDown(at);
-    if (kind === 'lasting' || (kind === 'passing' && this.#isTooLong(this.#pace.failingMs))) this.outcome.halt(error);
-    for (const entry of entries) {
-      const trouble = note(entry, problem, inDoubt ? at : undefined);
+    if (kind === 'lasting' || (kind === 'passing' && this.#isTooLong(this.#pace.failingMs))) this.tally.halt(error);
+    for (const head of heads) {
+      const trouble = note(head, problem, inDoubt ? at : undefined);
       trouble.alone ||= kind === 'message';
-      if (kind === 'message' && entries.length === 1) this.outcome.stopGroup(entry);
-      else this.backlog.offerAgain(entry);
+      if (kind === 'message' && heads.length === 1) this.tally.stopGroup(head);
+      else this.backlog.offerAgain(head);
     }
   }
 
@@ -156,9 +156,9 @@ export class Calls {
   }
 }
 
-function note(entry: Entry, problem: Problem, inDoubtSince: number | undefined): Trouble {
-  entry.trouble ??= { problem, refusals: 0 };
-  entry.trouble.problem = problem;
-  entry.trouble.inDoubtSince ??= inDoubtSince;
-  return entry.trouble;
+function note(head: Pending, problem: Problem, inDoubtSince: number | undefined): Trouble {
+  head.trouble ??= { problem, refusals: 0 };
+  head.trouble.problem = problem;
+  head.trouble.inDoubtSince ??= inDoubtSince;
+  return head.trouble;
 }

@@ -3,9 +3,9 @@ import { GetQueueAttributesCommand, SendMessageBatchCommand, type SQSClient } fr
 import { sqsClientFor } from '../sqs/client.js';
 import { isDenied } from '../sqs/faults.js';
 import { checkQueueUrl } from '../sqs/queue-url.js';
-import type { Limits, SendBatch } from './calls.js';
-import type { SendOptions } from './outcome.js';
+import type { CallLimits, SendBatch } from './calls.js';
 import { type Messages, sendAll } from './sending.js';
+import type { SendOptions } from './tally.js';
 
 export interface FifoProducerOptions {
   readonly queueUrl: string;
@@ -26,7 +26,7 @@ const MOST_RETRY_SECONDS = 240;
 export class FifoProducer {
   readonly #queueUrl: string;
   readonly #client: SQSClient;
-  readonly #limits: Limits;
+  readonly #limits: CallLimits;
   #byContent: Promise<boolean> | boolean | undefined;
 
   constructor(options: FifoProducerOptions) {

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Backlog } from './backlog.js';
-import { Calls, type Limits, type SendBatch } from './calls.js';
+import { type CallLimits, Calls, type SendBatch } from './calls.js';
 import type { OutgoingMessage } from './message.js';
-import { Outcome, type SendOptions } from './outcome.js';
+import { type SendOptions, Tally } from './tally.js';
 
 export type Messages = Iterable<OutgoingMessage> | AsyncIterable<OutgoingMessage>;
 
@@ -13,7 +13,7 @@ const MESSAGES_PER_TURN = 1_000;
 export async function sendAll(
   input: Messages,
   sendBatch: SendBatch,
-  limits: Limits,
+  limits: CallLimits,
   options: SendOptions,
 ): Promise<{ sent: number }> {
   const waiting: (() => void)[] = [];
@@ -23,29 +23,29 @@ export async function sendAll(
   };
 
   const backlog = new Backlog();
-  const outcome = new Outcome(backlog, options);
-  const calls = new Calls(backlog, outcome, sendBatch, limits, announce);
-  let inHand: OutgoingMessage[] = [];
+  const tally = new Tally(backlog, options);
+  const calls = new Calls(backlog, tally, sendBatch, limits, announce);
+  let notAdmitted: OutgoingMessage[] = [];
   let inputEnded = false;
 
   async function read(): Promise<void> {
     for await (const message of input) {
-      inHand = [message];
+      notAdmitted = [message];
       for (;;) {
-        if (outcome.halted) return;
-        if (!backlog.isFull && outcome.admit(message)) break;
+        if (tally.halted) return;
+        if (!backlog.isFull && tally.admit(message)) break;
         await change();
       }
-      inHand = [];
+      notAdmitted = [];
       calls.startSoon();
-      if (outcome.read % MESSAGES_PER_TURN === 0) await nextTurn();
-      if (outcome.halted) return;
+      if (tally.read % MESSAGES_PER_TURN === 0) await nextTurn();
+      if (tally.halted) return;
     }
   }
 
   const { signal } = options;
   const abort = (): void => {
-    outcome.halt(signal?.reason);
+    tally.halt(signal?.reason);
     calls.cutShort();
   };
   if (signal?.aborted) abort();
@@ -53,14 +53,14 @@ export async function sendAll(
 
   // Not awaited: after a halt, an input that has nothing to give must not keep the caller waiting.
   void read()
-    .catch((error) => outcome.inputThrew(error))
+    .catch((error) => tally.inputThrew(error))
     .finally(() => {
       inputEnded = true;
       announce();
     });
-  while (calls.underWay > 0 || !(outcome.halted || (inputEnded && backlog.isEmpty))) await change();
+  while (calls.underWay > 0 || !(tally.halted || (inputEnded && backlog.isEmpty))) await change();
 
   signal?.removeEventListener('abort', abort);
   calls.close();
-  return outcome.close(Array.isArray(input) ? input.slice(outcome.read) : inHand);
+  return tally.close(Array.isArray(input) ? input.slice(tally.read) : notAdmitted);
 }

@@ -8,7 +8,7 @@ import {
 import type { Facts } from '../../audit/index.js';
 
 /** A function that a mapping feeds from the queue. */
-export interface Consumer {
+export interface MappedFunction {
   readonly functionName: string;
   readonly facts: Facts;
 }
@@ -20,8 +20,8 @@ export async function readConsumers(
   client: LambdaClient,
   queueArn: string,
   onUnchecked: OnUnchecked,
-): Promise<Consumer[]> {
-  const consumers: Consumer[] = [];
+): Promise<MappedFunction[]> {
+  const consumers: MappedFunction[] = [];
   for await (const page of paginateListEventSourceMappings({ client }, { EventSourceArn: queueArn })) {
     for (const mapping of page.EventSourceMappings ?? []) {
       consumers.push(await readConsumer(client, mapping, onUnchecked));
@@ -34,7 +34,7 @@ async function readConsumer(
   client: LambdaClient,
   { FunctionArn = '', State, BatchSize, FunctionResponseTypes = [], ScalingConfig }: EventSourceMappingConfiguration,
   onUnchecked: OnUnchecked,
-): Promise<Consumer> {
+): Promise<MappedFunction> {
   const parts = FunctionArn.split(':');
   const functionName = parts.slice(6).join(':');
   const unchecked = (what: string) => (error: unknown) => void onUnchecked(`the ${what} of ${functionName}`, error);

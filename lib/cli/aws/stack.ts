@@ -8,7 +8,7 @@ import { OUTPUTS } from '../../cdk/outputs.js';
 import type { ClientSettings } from './clients.js';
 import type { Address } from './target.js';
 
-interface Consumer {
+interface ConsumerResources {
   readonly mappingId: string;
   readonly ledgerTable: string;
 }
@@ -44,8 +44,8 @@ async function outputsOf(stack: string, client: CloudFormationClient): Promise<M
 }
 
 /** A FifoConsumer shows as a `Mapping` and a `Ledger` under one path. Nested stacks are searched too. */
-async function consumersIn(stack: string, client: CloudFormationClient): Promise<Consumer[]> {
-  const consumers: Consumer[] = [];
+async function consumersIn(stack: string, client: CloudFormationClient): Promise<ConsumerResources[]> {
+  const consumers: ConsumerResources[] = [];
   const mappings: [path: string, id: string][] = [];
   const tables = new Map<string, string>();
   for await (const page of paginateListStackResources({ client }, { StackName: stack })) {
@@ -68,7 +68,7 @@ async function consumersIn(stack: string, client: CloudFormationClient): Promise
 const stemOf = (path: string): string => path.replace(/(Ledger|Mapping){1,2}$/, '');
 
 /** The mapping knows the queue even when it was made outside the construct, or outside the stack. */
-async function addressOf({ mappingId, ledgerTable }: Consumer, settings: ClientSettings): Promise<Address> {
+async function addressOf({ mappingId, ledgerTable }: ConsumerResources, settings: ClientSettings): Promise<Address> {
   const { GetEventSourceMappingCommand, LambdaClient } = await import('@aws-sdk/client-lambda');
   const mapping = await new LambdaClient(settings).send(new GetEventSourceMappingCommand({ UUID: mappingId }));
   const [QueueOwnerAWSAccountId, QueueName] = String(mapping.EventSourceArn).split(':').slice(-2);

@@ -4,7 +4,7 @@ import { audit, type Facts, type Finding } from '../../audit/index.js';
 import { NAME_THE_SOURCE } from '../../dead-letters/queues.js';
 import { type QueueState, readQueue } from '../../sqs/queue-state.js';
 import { lambdaClient } from '../aws/clients.js';
-import { type Consumer, type OnUnchecked, readConsumers } from '../aws/consumers.js';
+import { type MappedFunction, type OnUnchecked, readConsumers } from '../aws/consumers.js';
 import { findTarget } from '../aws/target.js';
 import { explain } from '../explain.js';
 import type { TargetOptions } from '../options.js';
@@ -51,7 +51,7 @@ function factsOf({ name, visibilityTimeoutSeconds, retentionSeconds, redrive }: 
   };
 }
 
-function findingsFor(queue: Facts, consumers: readonly Consumer[]): Found[] {
+function findingsFor(queue: Facts, consumers: readonly MappedFunction[]): Found[] {
   if (consumers.length === 0) return audit(queue);
   return consumers.flatMap(({ functionName, facts }) =>
     audit({ ...queue, ...facts }).map((finding) => ({ ...finding, functionName })),

@@ -1,4 +1,4 @@
-import type { Backlog, Entry } from './backlog.js';
+import type { Backlog, Pending } from './backlog.js';
 import { type OutgoingMessage, prepare } from './message.js';
 import { type Failure, SendError } from './send-error.js';
 
@@ -12,7 +12,7 @@ export interface SendOptions {
 }
 
 /** Accounts for every message that is read: it is in the backlog, or sent, or unsent. */
-export class Outcome {
+export class Tally {
   read = 0;
   /** No more calls may start. */
   halted = false;
@@ -47,13 +47,13 @@ export class Outcome {
     return true;
   }
 
-  accepted(heads: readonly Entry[]): void {
+  accepted(heads: readonly Pending[]): void {
     for (const head of heads) this.backlog.remove(head);
     this.#sent += heads.length;
     this.#haltIfThrows(() => this.options.onProgress?.(this.#sent));
   }
 
-  stopGroup(head: Entry): void {
+  stopGroup(head: Pending): void {
     const { index, message, trouble } = head;
     if (trouble) {
       const { code, message: reason } = trouble.problem;
@@ -73,11 +73,11 @@ export class Outcome {
     this.halted = true;
   }
 
-  /** Call when no call is under way. `inHand` is what the input gave, or is known to hold, and was not admitted. */
-  close(inHand: readonly OutgoingMessage[]): { sent: number } {
+  /** Call when no call is under way. `notAdmitted` is what the input gave, or is known to hold, and was not admitted. */
+  close(notAdmitted: readonly OutgoingMessage[]): { sent: number } {
     for (const head of this.backlog.heads()) this.stopGroup(head);
-    for (const message of inHand) this.#leave(message);
-    const [read, sent] = [this.read + inHand.length, this.#sent];
+    for (const message of notAdmitted) this.#leave(message);
+    const [read, sent] = [this.read + notAdmitted.length, this.#sent];
     if (sent === read && this.#cause === undefined) return { sent };
     const failed = [...this.#failed.values()].sort((a, b) => a.index - b.index);
     throw new SendError({ read, sent, failed, unsent: this.#unsent, cause: this.#cause });
