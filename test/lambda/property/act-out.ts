@@ -51,7 +51,9 @@ export async function actOut({ messages, options, settings }) {
   }
 
   const hook = HOOKS[options.hook];
+  const validate = (value) => (messages[value].invalid ? { issues: [{ message: 'no' }] } : { value });
   const handler = fifoHandler(work, {
+    schema: options.schema ? { '~standard': { version: 1, vendor: 'test', validate } } : undefined,
     attempts: options.attempts,
     waitSeconds: options.waitSeconds,
     rules: [retryOn(Flaky, options.flaky), discardOn(Obsolete), deadLetterOn(Hopeless)],
@@ -69,5 +71,10 @@ export async function actOut({ messages, options, settings }) {
     return { groupId: `g${group}`, body: String(index), atSeconds };
   });
   const simulation = await simulate(handler, input, { ...settings, faults: toFaults(settings.faults) });
-  return { simulation, runs, runsOf };
+  // The ledger may have been down, and the dead letter carries the verdict too.
+  for (const { body, attributes } of simulation.deadLetters) {
+    const verdict = attributes['unjam.verdict']?.StringValue;
+    if (verdict) simulation.messages[Number(body)].verdict ??= JSON.parse(verdict);
+  }
+  return { simulation, runs, runsOf, sentAt: input.map((message) => message.atSeconds) };
 }

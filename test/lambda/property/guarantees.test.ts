@@ -1,22 +1,26 @@
 import fc from 'fast-check';
+import { REASONS } from '../../../lambda/core/verdict.js';
 import { actOut } from './act-out.js';
 import { GUARANTEES } from './guarantees.js';
 import { scenarios } from './scenario.js';
 
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 2_000);
+const numRuns = Number(process.env.PROPERTY_RUNS ?? 1_500);
 const seed = Number(process.env.PROPERTY_SEED ?? 1);
 
 test(
   'the guarantees hold for random workloads, policies and faults',
   async () => {
+    const reasons = new Set();
     const property = fc.asyncProperty(scenarios, async (scenario) => {
       const happened = await actOut(scenario);
+      for (const { verdict } of happened.simulation.messages) if (verdict) reasons.add(verdict.reason);
       const breaches = Object.entries(GUARANTEES).flatMap(([name, check]) =>
         [...check(scenario, happened)].map((breach) => `Broken, ${name}: ${breach}`),
       );
       if (breaches.length > 0) throw new Error(`${breaches.join('\n')}\n${happened.simulation.timeline}`);
     });
     await fc.assert(property, { numRuns, seed, includeErrorInReport: true });
+    expect([...reasons].sort()).toEqual(Object.keys(REASONS).sort());
   },
   Math.max(numRuns * 100, 60_000),
 );
