@@ -1,17 +1,16 @@
 import { fromEnvironment, type Settings } from '../../lambda/core/settings.js';
+import { queueNameOf } from '../../lambda/core/sqs.js';
 import { type Facts, type Rules, seconds } from './facts.js';
 import { LAMBDA } from './ranges.js';
 
-/** fifoHandler keeps at least a second of each invocation for its bookkeeping. */
+/** fifoHandler keeps at least a second of each invocation to record failures and set waits. */
 const SHORTEST_TIMEOUT_SECONDS = 2;
 
-/** One queue has several valid URLs, which all end in its name. */
-const nameIn = (queueUrl: string): string | undefined => queueUrl.split('/').at(-1);
-
+/** Queues are compared by name, since one queue has several valid URLs. */
 function differences(told: Settings, facts: Facts): string[] {
   const pairs = [
-    ['the queue', nameIn(told.queueUrl), facts.queueName],
-    ['the dead-letter queue', nameIn(told.deadLetterQueueUrl), facts.deadLetterQueueName],
+    ['the queue', queueNameOf(told.queueUrl), facts.queueName],
+    ['the dead-letter queue', queueNameOf(told.deadLetterQueueUrl), facts.deadLetterQueueName],
     ['batchSize', told.batchSize, facts.batchSize],
     ['maxReceiveCount', told.maxReceiveCount, facts.maxReceiveCount],
     ['visibilityTimeout', told.visibilityTimeoutSeconds, facts.visibilityTimeoutSeconds],

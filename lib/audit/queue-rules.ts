@@ -18,7 +18,7 @@ function raiseVisibility(timeoutSeconds: number): string {
   return `Set visibilityTimeout to ${seconds(defaultVisibilitySeconds(timeoutSeconds))}, six times the timeout.`;
 }
 
-/** The queue's visibility, retention and redrive policy, held against each other and against its consumer. */
+/** The queue's visibility, retention and redrive policy, compared with each other and with its consumer. */
 export const QUEUE_RULES: Rules = {
   'no-dead-letter-queue'(facts) {
     if (facts.maxReceiveCount !== null) return;

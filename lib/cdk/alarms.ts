@@ -11,7 +11,7 @@ import { refuse, warn } from './report.js';
 import { known, secondsOf } from './values.js';
 
 export interface Alarms {
-  /** The dead-letter queue holds a message. */
+  /** The dead-letter queue has a message. */
   readonly deadLetters: Alarm;
   /** A group is stuck, or the consumer is behind. */
   readonly oldestMessage: Alarm;
@@ -36,7 +36,7 @@ function oldestMessageSeconds(scope: Construct, props: FifoConsumerProps, limits
   const retention = known(limits.retentionSeconds) ?? Number.POSITIVE_INFINITY;
   const given = secondsOf(scope, props, 'oldestMessageAlarmAge');
   if (given === undefined) {
-    // One crash hides a batch for a whole visibility timeout, and the errors alarm already tells of that.
+    // One crash delays its batch by a visibility timeout. The errors alarm reports that, so this one waits for two.
     const stuck = Math.max(STUCK_SECONDS, 2 * (known(limits.visibilityTimeoutSeconds) ?? 0));
     return Math.min(stuck, Math.floor(retention / 4));
   }

@@ -1,11 +1,9 @@
 import { CfnQueue, type IQueue, Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
+import { SQS_DEFAULTS } from '../model/settings.js';
 import type { FifoConsumerProps } from './props.js';
 import { refuse } from './report.js';
 import { secondsOf } from './values.js';
-
-/** What SQS gives a queue whose template leaves these out. */
-const SQS_DEFAULTS = { visibilityTimeoutSeconds: 30, retentionSeconds: 345_600 };
 
 const FOR_A_NEW_QUEUE = ['queueName', 'contentBasedDeduplication', 'highThroughput'] as const;
 const LIMITS = ['visibilityTimeout', 'retentionPeriod', 'maxReceiveCount', 'deadLetterQueue'] as const;
@@ -38,7 +36,10 @@ function refuseIfGiven(scope: Construct, props: FifoConsumerProps, names: readon
   }
 }
 
-/** The handler plans its waits on the queue's limits, so for an existing queue they are read or required, never guessed. */
+/**
+ * The handler plans its waits on the queue's limits, so those of an existing queue are never guessed. They are read
+ * from a `Queue` of this app, and must be given as props for an imported one.
+ */
 export function givenQueue(scope: Construct, props: FifoConsumerProps): GivenQueue {
   const { queue } = props;
   checkFifo(scope, props);
@@ -46,8 +47,8 @@ export function givenQueue(scope: Construct, props: FifoConsumerProps): GivenQue
 
   const resource = queue?.node.defaultChild;
   if (queue instanceof Queue && CfnQueue.isCfnQueue(resource)) {
-    const repeatsOwn = props.deadLetterQueue === queue.deadLetterQueue?.queue;
-    refuseIfGiven(scope, repeatsOwn ? { ...props, deadLetterQueue: undefined } : props, LIMITS);
+    const isItsOwn = props.deadLetterQueue === queue.deadLetterQueue?.queue;
+    refuseIfGiven(scope, isItsOwn ? { ...props, deadLetterQueue: undefined } : props, LIMITS);
     return {
       visibilityTimeoutSeconds: resource.visibilityTimeout ?? SQS_DEFAULTS.visibilityTimeoutSeconds,
       retentionSeconds: resource.messageRetentionPeriod ?? SQS_DEFAULTS.retentionSeconds,

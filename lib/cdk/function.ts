@@ -16,10 +16,8 @@ import { removalPolicyOf, type Storage } from './storage.js';
 
 function check(scope: Construct, props: FifoConsumerProps): void {
   if (!props.entry) refuse(scope, 'entry is missing. Set it to the file that exports handler = fifoHandler(...).');
-  const stray = Object.entries(props).find(
-    ([name, value]) => value !== undefined && ['attempts', ...ASYNCHRONOUS_PROPS].includes(name),
-  );
-  if (stray) refuse(scope, `${stray[0]} has no effect here. Set attempts, waits and hooks in fifoHandler's options.`);
+  const ignored = ['attempts', ...ASYNCHRONOUS_PROPS].find((name) => Reflect.get(props, name) !== undefined);
+  if (ignored) refuse(scope, `${ignored} has no effect here. Set attempts, waits and hooks in fifoHandler's options.`);
   if (props.bundling?.keepNames === false) {
     refuse(scope, 'bundling.keepNames is false, but rules and verdicts know an error by its class name. Remove it.');
   }

@@ -40,7 +40,7 @@ export function grantConsumer(grantee: IGrantable, { queue, deadLetterQueue, led
 }
 
 /** Only a key's own policy can let a service in, and an imported key's policy is not in this app. */
-function admit(scope: Construct, key: IKey, service: 'Logs' | 'Alarms', statement: PolicyStatementProps): void {
+function allowOnKey(scope: Construct, key: IKey, service: 'Logs' | 'Alarms', statement: PolicyStatementProps): void {
   if (key.addToResourcePolicy(new PolicyStatement({ ...statement, resources: ['*'] })).statementAdded) return;
   warn(
     scope,
@@ -55,7 +55,7 @@ export function letLogsUseKey(scope: Construct, key: IKey): void {
   // Naming the log group would be circular: it cannot be created until the key allows it.
   const arnFormat = ArnFormat.COLON_RESOURCE_NAME;
   const anyLogGroup = stack.formatArn({ service: 'logs', resource: 'log-group', resourceName: '*', arnFormat });
-  admit(scope, key, 'Logs', {
+  allowOnKey(scope, key, 'Logs', {
     principals: [new ServicePrincipal(`logs.${stack.region}.amazonaws.com`)],
     actions: ['kms:Encrypt', 'kms:Decrypt', 'kms:ReEncrypt*', 'kms:GenerateDataKey*', 'kms:DescribeKey'],
     conditions: { ArnLike: { 'kms:EncryptionContext:aws:logs:arn': anyLogGroup } },
@@ -68,7 +68,7 @@ export function letAlarmsPublish(scope: Construct, topic: ITopic): void {
     conditions: { StringEquals: { 'aws:SourceAccount': Stack.of(scope).account } },
   };
   if (topic.masterKey) {
-    admit(scope, topic.masterKey, 'Alarms', { ...alarms, actions: ['kms:Decrypt', 'kms:GenerateDataKey*'] });
+    allowOnKey(scope, topic.masterKey, 'Alarms', { ...alarms, actions: ['kms:Decrypt', 'kms:GenerateDataKey*'] });
   }
 
   // SNS's default policy lets alarms publish, but any other (enforceSSL makes one) replaces it. Adding a policy where

@@ -1,7 +1,7 @@
 import { Annotations } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 
-/** Fails synth, naming the consumer, since a stack may hold several. */
+/** Fails synth, naming the consumer, since a stack may have several. */
 export function refuse(scope: Construct, message: string): never {
   throw new Error(`${scope.node.path}: ${message}`);
 }

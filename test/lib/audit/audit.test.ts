@@ -122,7 +122,7 @@ describe("the function's variables", () => {
     [{ queueUrl: 'http://127.0.0.1/0/old.fifo' }, 'the queue is orders.fifo, not old.fifo'],
     [{ deadLetterQueueUrl: 'http://127.0.0.1/0/old.fifo' }, 'the dead-letter queue is dead.fifo, not old.fifo'],
     [{ ledgerTable: '' }, 'lacks UNJAM_LEDGER_TABLE'],
-  ])('are held against the queue: %j', (changes, problem) => {
+  ])('are compared with the queue: %j', (changes, problem) => {
     expect(audit({ ...SOUND, environment: variables(changes) })).toMatchObject([
       { id: 'handler-settings', severity: 'error', problem: expect.stringContaining(problem) },
     ]);
@@ -136,6 +136,7 @@ describe('the default backstop', () => {
     [10, 5400, 1_209_600, 160],
     [10, 180, 21_600, 108],
     [10, 180, 11_000, 60],
+    [10, 180, 3600, 160],
     [5, 30, 180, 130],
   ])('at batch size %i, visibility %i s and retention %i s is %i', (batchSize, visibility, retention, expected) => {
     const limits = { batchSize, visibilityTimeoutSeconds: visibility, retentionSeconds: retention };

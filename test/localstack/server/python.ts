@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, open, readFile, rm, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, open, readFile, realpath, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
@@ -12,7 +12,9 @@ import { installedPython } from './install.js';
 const CACHE = join(ROOT, '.cache/localstack');
 
 export async function startInPython(endpoint: URL, signal: AbortSignal): Promise<Started> {
-  const python = await installedPython(join(CACHE, 'python'), signal);
+  await mkdir(CACHE, { recursive: true });
+  // The real path, so that checkouts which link to one cache share its install.
+  const python = await installedPython(join(await realpath(CACHE), 'python'), signal);
   const scratch = await mkdtemp(join(tmpdir(), 'unjam-localstack-'));
   const logPath = join(CACHE, `${endpoint.port}.log`);
   const log = await open(logPath, 'w');
