@@ -1,4 +1,4 @@
-import { getSystemErrorMap } from 'node:util';
+import { getSystemErrorMap, types } from 'node:util';
 import { type AwsError, isDenied, isUnreachable } from '../sqs/faults.js';
 
 const NO_CREDENTIALS = /^(CredentialsProviderError|TokenProviderError)$/;
@@ -6,7 +6,7 @@ const BAD_CREDENTIALS = /^(ExpiredToken|InvalidClientTokenId|UnrecognizedClient|
 
 /** An error as a sentence or two for the operator: what went wrong, and what to do about it. */
 export function explain(thrown: unknown): string {
-  if (!(thrown instanceof Error)) return String(thrown);
+  if (!types.isNativeError(thrown)) return String(thrown);
   const error: AwsError & NodeJS.ErrnoException = thrown;
   const { name, code, errno, path } = error;
   const message = (error.message || code || name).replace(/\.?$/, '.');

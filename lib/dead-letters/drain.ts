@@ -1,23 +1,17 @@
 import { messageLine } from '../message-file/format.js';
 import type { LineFile } from '../message-file/line-file.js';
-import type { Letter } from './letter.js';
-import type { Queues } from './queues.js';
-import type { Story } from './story.js';
-import { type Destination, type SweepOptions, type Swept, sweep } from './sweep.js';
-
-export interface DrainOptions extends SweepOptions {
-  readonly storiesOf: (letters: readonly Letter[]) => Promise<Story[]>;
-}
+import type { Diagnose } from './diagnosis.js';
+import { type Destination, type Moved, type MoveOptions, moveDeadLetters } from './move.js';
+import { isOurs, type Queues } from './queues.js';
 
 /** Moves dead letters to a file. A line has no deduplication id, so that each `send` of it is a new message. */
-export function drain(queues: Queues, file: LineFile, options: DrainOptions): Promise<Swept> {
+export function drain(queues: Queues, file: LineFile, diagnose: Diagnose, options: MoveOptions): Promise<Moved> {
   const store: Destination['store'] = async (letters) => {
-    const stories = await options.storiesOf(letters);
-    for (const [place, letter] of letters.entries()) file.add(messageLine(letter, stories[place]));
+    const diagnoses = await diagnose(letters);
+    for (const [place, letter] of letters.entries()) file.add(messageLine(letter, diagnoses[place]));
     file.commit();
     return letters;
   };
   file.commitName();
-  const { arn } = queues.source;
-  return sweep(queues, { accepts: ({ sourceArn = arn }) => sourceArn === arn, store }, options);
+  return moveDeadLetters(queues, { accepts: (letter) => isOurs(queues, false, letter), store }, options);
 }

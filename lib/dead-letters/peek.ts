@@ -1,6 +1,6 @@
 import { SQS } from '../../lambda/core/sqs.js';
 import { totalIn } from '../sqs/queue-state.js';
-import { Hand } from './hand.js';
+import { Leases } from './leases.js';
 import type { Letter } from './letter.js';
 import type { Queues } from './queues.js';
 
@@ -18,8 +18,9 @@ export interface View {
   readonly partial: boolean;
 }
 
-/** The first letters of each group. SQS has no way to look but to receive, so they are held until the end. */
-export async function peek({ sqs, deadLetters }: Queues, options: PeekOptions): Promise<View> {
+/** The first letters of each group. SQS has no way to look but to receive, so they are leased until the end. */
+export async function peek(queues: Queues, options: PeekOptions): Promise<View> {
+  const { deadLetters } = queues;
   if (deadLetters.redrive) {
     throw new Error(
       `${deadLetters.name} has a redrive policy of its own, so looking at its messages could move them on. ` +
@@ -30,31 +31,32 @@ export async function peek({ sqs, deadLetters }: Queues, options: PeekOptions): 
   const total = totalIn(deadLetters);
   const matches = ({ groupId }: Letter): boolean => group === undefined || groupId === group;
 
-  return Hand.open(sqs, deadLetters.url, async (hand) => {
+  return Leases.open(queues, async (leases) => {
     const found = new Map<string, Letter>();
     const askedAgain = new Set<string>();
     let mayHaveMore = group === undefined;
     while (found.size < max) {
       signal.throwIfAborted();
-      const batch = await hand.receive(SQS.batchEntries, { wait: true });
+      const batch = await leases.receive(SQS.batchEntries, { wait: true });
       if (batch.length === 0) break;
       for (const letter of batch.filter(matches)) found.set(letter.id, letter);
-      onProgress(hand.size);
+      onProgress(leases.size);
 
-      // Held, a group that only filled up the batch would hide its own rest. Released, it gets a batch to itself.
+      // A batch of 7 of group a and 3 of b may have cut b short, and while those 3 are leased SQS hides b's rest.
+      // Once they are released, b gets a batch to itself.
       const tail = cutOff(batch).filter(matches);
       const [first] = tail;
-      const worthAsking = tail.length < batch.length && found.size < max && hand.size !== total;
+      const worthAsking = tail.length < batch.length && found.size < max && leases.size !== total;
       if (first && worthAsking && !askedAgain.has(first.groupId)) {
         askedAgain.add(first.groupId);
-        await hand.release(tail);
+        await leases.release(tail);
       } else if (group !== undefined && batch.some(matches)) {
         mayHaveMore = tail.length > 0;
         break;
       }
     }
 
-    const someUnseen = hand.size < total && (mayHaveMore || deadLetters.inFlight > 0);
+    const someUnseen = leases.size < total && (mayHaveMore || deadLetters.inFlight > 0);
     return { letters: [...found.values()].slice(0, max), partial: found.size > max || someUnseen };
   });
 }

@@ -1,29 +1,22 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pause } from '../../lambda/core/clock.js';
 import { type Failure, FifoProducer, SendError } from '../producer/index.js';
 import type { Letter } from './letter.js';
-import { isShared, type Queues } from './queues.js';
-import { type Destination, type SweepOptions, type Swept, sweep } from './sweep.js';
+import { type Destination, type Moved, type MoveOptions, moveDeadLetters } from './move.js';
+import { isOurs, isShared, type Queues } from './queues.js';
 
-export interface Redriven extends Swept {
+export interface Redriven extends Moved {
   /** The letters that the queue refused. Each stays, with its followers. */
   readonly failed: readonly Failure[];
 }
 
 /**
- * Not the id of the first send, which SQS would drop for five minutes, but the same in every run, so that a letter
- * which a killed run sent and did not delete arrives once.
+ * SQS drops a message whose deduplication id it has seen in the last five minutes. So this differs from the id of the
+ * first send. And it is the same in every run: a letter that a killed run sent but did not delete arrives only once.
  */
 const deduplicationIdOf = ({ id }: Letter): string => `redrive-${id}`;
 
-/** Tells whose a letter is. One with no room for its verdict does not say, which matters only if there is a choice. */
-export async function ownershipTest(queues: Queues): Promise<(letter: Letter) => boolean> {
-  const shared = await isShared(queues);
-  return ({ sourceArn, sentFrom }) =>
-    sourceArn ? sourceArn === queues.source.arn : !shared || sentFrom === queues.source.name;
-}
-
 /** Sends dead letters back to the end of their groups. As new messages, they have all their attempts again. */
-export async function redrive(queues: Queues, options: SweepOptions): Promise<Redriven> {
+export async function redrive(queues: Queues, options: MoveOptions): Promise<Redriven> {
   const producer = new FifoProducer({ queueUrl: queues.source.url, client: queues.sqs });
   const failed: Failure[] = [];
 
@@ -41,7 +34,9 @@ export async function redrive(queues: Queues, options: SweepOptions): Promise<Re
     }
   };
 
-  // SQS's clock is known to the second. After that second, whatever fails again is sure to count as newer.
-  const [accepts] = await Promise.all([ownershipTest(queues), sleep(1000)]);
-  return { ...(await sweep(queues, { accepts, store }, options)), failed };
+  // SQS tells its time to the second: after a start at 10:00:00.3, letters from before 10:00:01 are taken. Without the
+  // pause, one that is redriven at once and fails again at 10:00:00.9 would be redriven a second time.
+  const [shared] = await Promise.all([isShared(queues), pause(queues.clock, 1000)]);
+  const accepts = (letter: Letter): boolean => isOurs(queues, shared, letter);
+  return { ...(await moveDeadLetters(queues, { accepts, store }, options)), failed };
 }

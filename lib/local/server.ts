@@ -120,6 +120,7 @@ export async function startServer({ port = 0, clock = realClock }: ServerOptions
       if (error instanceof SqsError) reply = failure(400, error.name, error.message);
       else reply = failure(500, 'InternalError', String(error));
     }
+    response.setHeader('date', new Date(clock.now()).toUTCString());
     if (fault?.type === 'lose-reply') response.destroy();
     else response.writeHead(reply.status, { 'content-type': CONTENT_TYPE, ...reply.headers }).end(reply.body);
   }

@@ -1,7 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { backOffMs } from '../../lambda/core/back-off.js';
-
-export const backoff = (failures: number): Promise<void> => sleep(backOffMs(failures));
 
 /** How many calls may be under way: half as many after a failure, and slowly more again, as TCP does it. */
 export class Pace {

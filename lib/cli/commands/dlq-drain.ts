@@ -3,8 +3,8 @@ import { drain } from '../../dead-letters/drain.js';
 import { readQueues } from '../../dead-letters/queues.js';
 import { LineFile } from '../../message-file/line-file.js';
 import { findTarget } from '../aws/target.js';
+import { diagnoser, type LedgerOptions } from '../dlq/diagnose.js';
 import { noteLeftovers, type Selection, watched } from '../dlq/moving.js';
-import { type LedgerOptions, storyteller } from '../dlq/stories.js';
 import type { TargetOptions } from '../options.js';
 import { report } from '../output.js';
 
@@ -12,8 +12,7 @@ export async function run(options: TargetOptions & Selection & LedgerOptions & {
   const target = await findTarget(options);
   const queues = await readQueues(target.sqs, target.queueUrl);
   const file = create(options.file);
-  const storiesOf = storyteller(target, options);
-  const result = await drain(queues, file, { ...watched('Drained', options), storiesOf });
+  const result = await drain(queues, file, diagnoser(target, options), watched('Drained', options));
   file.close();
 
   const { moved, groupsLeft } = result;

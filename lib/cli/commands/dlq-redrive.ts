@@ -1,6 +1,6 @@
 import { counted } from '../../../lambda/core/text.js';
-import { type Queues, readQueues } from '../../dead-letters/queues.js';
-import { ownershipTest, type Redriven, redrive } from '../../dead-letters/redrive.js';
+import { isOurs, isShared, type Queues, readQueues } from '../../dead-letters/queues.js';
+import { type Redriven, redrive } from '../../dead-letters/redrive.js';
 import { describeFailures } from '../../producer/send-error.js';
 import { totalIn } from '../../sqs/queue-state.js';
 import { findTarget, type Target } from '../aws/target.js';
@@ -51,11 +51,11 @@ function question({ source, deadLetters }: Queues, { group, max }: Selection): s
 }
 
 async function dryRun(target: Target, queues: Queues, options: Options): Promise<void> {
-  const isOurs = await ownershipTest(queues);
+  const shared = await isShared(queues);
   const closed = new Set<string>();
   const found = await listing(target, queues, options, (letters) =>
     letters.filter((letter) => {
-      if (!isOurs(letter)) closed.add(letter.groupId);
+      if (!isOurs(queues, shared, letter)) closed.add(letter.groupId);
       return !closed.has(letter.groupId);
     }),
   );

@@ -1,15 +1,15 @@
 import { counted, safeJson } from '../../../lambda/core/text.js';
+import type { Diagnosis } from '../../dead-letters/diagnosis.js';
 import type { Letter } from '../../dead-letters/letter.js';
 import { peek } from '../../dead-letters/peek.js';
 import type { Queues } from '../../dead-letters/queues.js';
-import type { Story } from '../../dead-letters/story.js';
 import { written } from '../../message-file/format.js';
 import { totalIn } from '../../sqs/queue-state.js';
 import type { Target } from '../aws/target.js';
 import { interruption } from '../interrupt.js';
 import { progress } from '../output.js';
 import { printable } from '../terminal.js';
-import { type LedgerOptions, storyteller } from './stories.js';
+import { diagnoser, type LedgerOptions } from './diagnose.js';
 
 export interface ListOptions extends LedgerOptions {
   readonly group?: string;
@@ -18,7 +18,7 @@ export interface ListOptions extends LedgerOptions {
 }
 
 /** A dead letter as `--json` shows it. */
-interface Entry extends Story, Pick<Letter, 'groupId' | 'body'> {
+interface ListedLetter extends Diagnosis, Pick<Letter, 'groupId' | 'body'> {
   readonly attributes: object;
 }
 
@@ -27,7 +27,7 @@ export interface Listing {
   /** In the whole queue, by SQS's count. */
   readonly total: number;
   readonly partial: boolean;
-  readonly deadLetters: readonly Entry[];
+  readonly deadLetters: readonly ListedLetter[];
 }
 
 const DEFAULT_MAX = 100;
@@ -43,14 +43,14 @@ export async function listing(
   const onProgress = (seen: number): void => progress(() => `Looked at ${counted(seen, 'dead letter')}`);
   const view = await peek(queues, { group, max, signal: interruption(), onProgress });
   const letters = chosen(view.letters);
-  const stories = await storyteller(target, options)(letters);
+  const diagnoses = await diagnoser(target, options)(letters);
   return {
     deadLetterQueueUrl: queues.deadLetters.url,
     total: Math.max(totalIn(queues.deadLetters), view.letters.length),
     partial: view.partial,
     deadLetters: letters.map(({ groupId, body, attributes }, place) => ({
       groupId,
-      ...(stories[place] as Story),
+      ...(diagnoses[place] as Diagnosis),
       body,
       attributes: written(attributes) ?? {},
     })),
@@ -63,9 +63,7 @@ export function describeLetters({ deadLetters }: Listing, { full }: ListOptions)
   const field = (label: string, text: string): string =>
     `  ${label}`.padEnd(LABEL_WIDTH) + (full ? text : shortened(text, width));
   return deadLetters.flatMap(({ groupId, reason, attempts, at, error, messageId, attributes, body }) => [
-    [groupId, reason, ...(attempts === null ? [] : [counted(attempts, 'attempt')]), at.replace(/\.\d+Z/, 'Z')].join(
-      '  ',
-    ),
+    [groupId, reason, attempts !== null && counted(attempts, 'attempt'), toSecond(at)].filter(Boolean).join('  '),
     ...(full ? [field('id', messageId)] : []),
     ...(error === null ? [] : [field('error', error)]),
     ...(full && Object.keys(attributes).length > 0 ? [field('attrs', safeJson(attributes))] : []),
@@ -79,6 +77,8 @@ export function whyPartial({ deadLetters }: Listing, queues: Queues, { max = DEF
   if (queues.deadLetters.inFlight > 0) return 'The view is partial: some are in flight, held by another reader.';
   return 'The view is partial: SQS shows only the first ten of a group.';
 }
+
+const toSecond = (time: string): string => time.replace(/\.\d+Z/, 'Z');
 
 function shortened(text: string, width: number): string {
   const characters = [...printable(text.slice(0, 2 * width + 2))];

@@ -1,18 +1,16 @@
 import { counted } from '../../../lambda/core/text.js';
-import type { SweepOptions, Swept } from '../../dead-letters/sweep.js';
+import type { Moved, MoveOptions } from '../../dead-letters/move.js';
 import { explain } from '../explain.js';
 import { interruption } from '../interrupt.js';
 import { note, progress } from '../output.js';
 
-export type Selection = Pick<SweepOptions, 'group' | 'max' | 'rate'>;
+export type Selection = Pick<MoveOptions, 'group' | 'max' | 'rate'>;
 
 /** Ties a redrive or a drain to the terminal. `verb` is in the past tense. */
-export function watched(verb: string, { group, max, rate }: Selection): SweepOptions {
+export function watched(verb: string, selection: Selection): MoveOptions {
   let told = false;
   return {
-    group,
-    max,
-    rate,
+    ...selection,
     signal: interruption(),
     onProgress: (moved) => progress(() => `${verb} ${counted(moved, 'dead letter')}`),
     onWait() {
@@ -23,15 +21,11 @@ export function watched(verb: string, { group, max, rate }: Selection): SweepOpt
 }
 
 /** Says what stayed behind and why. It is a failure if any of it should have gone. */
-export function noteLeftovers({ groupsLeft: { newer, foreign }, cause }: Swept, advice: Advice): void {
+export function noteLeftovers({ groupsLeft, cause }: Moved, advice: Record<'foreign' | 'resume', string>): void {
+  const { newer, foreign } = groupsLeft;
   if (newer > 0) note(`Left the dead letters that arrived meanwhile, in ${counted(newer, 'group')}.`);
   if (foreign > 0)
     note(`Left ${counted(foreign, 'group')}: other queues share the dead-letter queue. ${advice.foreign}`);
   if (cause !== undefined) note(explain(cause), `Nothing is lost. ${advice.resume}`);
   if (foreign > 0 || cause !== undefined) process.exitCode ||= 1;
-}
-
-interface Advice {
-  readonly foreign: string;
-  readonly resume: string;
 }

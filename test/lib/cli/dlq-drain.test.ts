@@ -1,7 +1,8 @@
 import { byGroup, DENIED, numbered, on } from '../producer/support.js';
-import { EMPTY, useCommand, VERDICT } from './support.js';
+import { useCommandInProcess } from './in-process.js';
+import { EMPTY, VERDICT } from './support.js';
 
-const { local, setUp } = useCommand();
+const { local, setUp } = useCommandInProcess();
 const parsed = (text) => text.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
 
 test('a drained file goes through send exactly, and again, though the queue has just seen those bodies', async () => {

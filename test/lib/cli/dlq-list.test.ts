@@ -3,9 +3,10 @@ import { dynamoLedger } from '../../../lambda/aws/ledger.js';
 import { NO_HISTORY } from '../../../lambda/core/history.js';
 import { withVerdict } from '../../../lambda/core/verdict.js';
 import { byGroup, DENIED, numbered, on } from '../producer/support.js';
-import { moveBySqs, useCommand, VERDICT } from './support.js';
+import { useCommandInProcess } from './in-process.js';
+import { moveBySqs, VERDICT } from './support.js';
 
-const { local, setUp } = useCommand();
+const { local, setUp } = useCommandInProcess();
 const record = (id, history) =>
   dynamoLedger('ledger', new DynamoDBClient({ endpoint: local.server.endpoint })).write(id, {
     ...NO_HISTORY,

@@ -1,7 +1,9 @@
+import { realClock } from '../../../lambda/core/clock.js';
 import { byGroup, DENIED, numbered, on } from '../producer/support.js';
-import { EMPTY, moveBySqs, useCommand, VERDICT } from './support.js';
+import { useCommandInProcess } from './in-process.js';
+import { EMPTY, moveBySqs, VERDICT } from './support.js';
 
-const { local, setUp } = useCommand();
+const { local, clock, setUp } = useCommandInProcess();
 
 test('letters go back with their group, order and attributes, inside the deduplication window', async () => {
   const { json, queue, arrived, deadLetter, deadLetterQueue } = setUp({ contentBasedDeduplication: true });
@@ -25,17 +27,15 @@ test('letters go back with their group, order and attributes, inside the dedupli
 });
 
 test('killed between sending and deleting, it is run again at once, waits, and all 60 arrive once and in order', async () => {
-  const { start, unjam, arrived, deadLetter, deadLetterQueue } = setUp();
+  const { unjam, arrived, deadLetter, deadLetterQueue } = setUp();
   deadLetter(numbered(60, 2));
-  const { child, ended } = start('dlq redrive --yes');
-  local.server.intercept(
-    on('DeleteMessageBatch', () => {
-      if (arrived.length < 25) return undefined;
-      child.kill('SIGKILL');
-      return new Promise(() => {});
-    }),
-  );
-  await ended;
+  // To AWS, a process that was killed is one of whose calls no more arrive.
+  let killed = false;
+  local.server.intercept(({ action }) => {
+    killed ||= action === 'DeleteMessageBatch' && arrived.length >= 25;
+    return killed ? DENIED : undefined;
+  });
+  await unjam('dlq redrive --yes');
   expect(arrived.length).toBeLessThan(60);
   expect(deadLetterQueue.counts().inFlight).toBeGreaterThan(0);
 
@@ -44,21 +44,22 @@ test('killed between sending and deleting, it is run again at once, waits, and a
   expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining('rejoins at the end of its group') });
   expect(byGroup(arrived)).toEqual(byGroup(numbered(60, 2)));
   expect(deadLetterQueue.counts()).toEqual(EMPTY);
-}, 120_000);
+});
 
 test('Ctrl-C leaves nothing in flight, and each letter in one place', async () => {
-  const { start, queue, arrived, deadLetter, deadLetterQueue } = setUp();
+  const { unjam, queue, arrived, deadLetter, deadLetterQueue } = setUp();
   deadLetter(numbered(60, 2));
-  const { child, ended } = start('dlq redrive --yes --rate 2');
-  queue.observe(() => arrived.length === 3 && child.kill('SIGINT'));
-  expect(await ended).toMatchObject({ code: 130, stderr: expect.stringContaining('Run the command again') });
+  queue.observe(() => arrived.length === 3 && process.emit('SIGINT'));
+  expect(await unjam('dlq redrive --yes --rate 2')).toMatchObject({
+    code: 130,
+    stderr: expect.stringContaining('Run the command again'),
+  });
   expect(deadLetterQueue.counts()).toEqual({ visible: 60 - arrived.length, inFlight: 0 });
 });
 
 test.each([1, -1])('a message that fails again is not chased, though our clock is off by %d hour', async (hours) => {
-  const { unjam, arrived, deadLetter, deadLetterQueue, write, env } = setUp();
-  write('clock.js', `const { now } = Date; Date.now = () => now() + ${hours} * 3_600_000;`);
-  env.NODE_OPTIONS = '--require ./clock.js';
+  const { unjam, arrived, deadLetter, deadLetterQueue } = setUp();
+  jest.spyOn(realClock, 'now').mockImplementation(() => clock.now() + hours * 3_600_000);
   deadLetter(numbered(45, 3));
   let failed = 0;
   local.server.intercept(() => {
@@ -75,7 +76,7 @@ test('--group and --max take only their share, and --rate spaces it out', async 
   deadLetter(numbered(75, 3));
   expect(await json('dlq redrive --yes --group g2 --max 12 --rate 10')).toMatchObject({ redriven: 12 });
   expect(byGroup(arrived)).toEqual({ g2: byGroup(numbered(36, 3)).g2 });
-  expect(arrived[10].sentAt - arrived[0].sentAt).toBeGreaterThan(300);
+  expect(arrived[10].sentAt - arrived[0].sentAt).toBe(1000);
   expect(deadLetterQueue.counts()).toEqual({ visible: 63, inFlight: 0 });
 });
 
@@ -83,7 +84,7 @@ test('nothing moves in a dry run, or without a confirmation', async () => {
   const { unjam, arrived, deadLetter, deadLetterQueue } = setUp();
   deadLetter(numbered(3, 2));
   expect((await unjam('dlq redrive --dry-run')).stdout).toContain('Would redrive 3 dead letters');
-  expect(await unjam('dlq redrive', 'y\n')).toMatchObject({ code: 1, stderr: expect.stringContaining('Pass --yes') });
+  expect(await unjam('dlq redrive')).toMatchObject({ code: 1, stderr: expect.stringContaining('Pass --yes') });
   expect([arrived, deadLetterQueue.counts()]).toEqual([[], { visible: 3, inFlight: 0 }]);
 });
 

@@ -35,7 +35,6 @@ export function useCommand() {
     const made = local.createQueue(settings);
     const cwd = mkdtempSync(join(home, 'run-'));
     const env = { ...offlineEnvironment(local.server.endpoint), UNJAM_QUEUE_URL: made.queueUrl };
-    let letters = 0;
 
     function start(command, input = '') {
       const child = spawn(process.execPath, [join(home, 'unjam.js'), ...command.split(' ')], { cwd, env });
@@ -45,31 +44,35 @@ export function useCommand() {
     }
     const unjam = (command, input = '') => start(command, input).ended;
 
-    return {
-      ...made,
-      env,
-      cwd,
-      start,
-      unjam,
-      async json(command) {
-        const { code, stdout, stderr } = await unjam(`${command} --json`);
-        expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-        return JSON.parse(stdout);
-      },
-      write: (name, content) => writeFileSync(join(cwd, name), content),
-      read: (name) => readFileSync(join(cwd, name), 'utf8'),
-      files: () => readdirSync(cwd),
-      /** As the handler does it. Returns the ids by which the ledger would know them. */
-      deadLetter: (messages, verdict = VERDICT) =>
-        messages.map(({ groupId, body, attributes = {} }) => {
-          const deduplicationId = `source-${made.queue.name}-${++letters}`;
-          const withReason = withVerdict(body, attributes, { queue: made.queue.name, ...verdict });
-          made.deadLetterQueue.send({ groupId, body, deduplicationId, attributes: withReason });
-          return deduplicationId;
-        }),
-    };
+    return { ...fixtures(made, cwd, unjam), env, start };
   }
   return { local, setUp };
+}
+
+/** What a test of a command works with: its queues, its folder and the way to run it. */
+export function fixtures(made, cwd, unjam) {
+  let letters = 0;
+  return {
+    ...made,
+    cwd,
+    unjam,
+    async json(command) {
+      const { code, stdout, stderr } = await unjam(`${command} --json`);
+      expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+      return JSON.parse(stdout);
+    },
+    write: (name, content) => writeFileSync(join(cwd, name), content),
+    read: (name) => readFileSync(join(cwd, name), 'utf8'),
+    files: () => readdirSync(cwd),
+    /** As the handler does it. Returns the ids by which the ledger would know them. */
+    deadLetter: (messages, verdict = VERDICT) =>
+      messages.map(({ groupId, body, attributes = {} }) => {
+        const deduplicationId = `source-${made.queue.name}-${++letters}`;
+        const withReason = withVerdict(body, attributes, { queue: made.queue.name, ...verdict });
+        made.deadLetterQueue.send({ groupId, body, deduplicationId, attributes: withReason });
+        return deduplicationId;
+      }),
+  };
 }
 
 /** Lets the redrive policy of `queue` move a message, as the backstop does. Returns its id. */

@@ -1,11 +1,11 @@
 import { startServer } from '../../../lib/local/server.js';
 
 /** A local server for the tests of one file, and a way to get a fresh queue on it. */
-export function useServer() {
+export function useServer(options = {}) {
   const local = { server: undefined, createQueue };
   let queues = 0;
   beforeAll(async () => {
-    local.server = await startServer();
+    local.server = await startServer(options);
   });
   afterEach(() => local.server.intercept());
   afterAll(() => local.server.stop());

@@ -1,11 +1,12 @@
+import { retryLeftovers } from '../../lambda/core/back-off.js';
+import type { Clock } from '../../lambda/core/clock.js';
 import type { History } from '../../lambda/core/history.js';
 import type { Ledger } from '../../lambda/core/platform.js';
 import type { Reason } from '../../lambda/core/verdict.js';
-import { backoff } from '../producer/pace.js';
 import type { Letter } from './letter.js';
 
 /** Why a message is in the dead-letter queue, as far as that is known. */
-export interface Story {
+export interface Diagnosis {
   /** Its id on the source queue. */
   readonly messageId: string;
   readonly reason: Reason | 'moved-by-sqs' | 'unknown';
@@ -14,11 +15,13 @@ export interface Story {
   readonly at: string;
 }
 
+export type Diagnose = (letters: readonly Letter[]) => Promise<Diagnosis[]>;
+
 const KEYS_PER_READ = 100;
 const READS = 6;
 const READ_TIMEOUT_MS = 30_000;
 
-export function storyOf({ sourceId, movedBySqs, arrivedAt, verdict: own }: Letter, history?: History): Story {
+export function diagnosisOf({ sourceId, movedBySqs, arrivedAt, verdict: own }: Letter, history?: History): Diagnosis {
   const verdict = own ?? history?.verdict;
   return {
     messageId: sourceId,
@@ -30,16 +33,19 @@ export function storyOf({ sourceId, movedBySqs, arrivedAt, verdict: own }: Lette
 }
 
 /** The ledger's rows for these letters, by source id. */
-export async function historiesOf(letters: readonly Letter[], ledger: Ledger): Promise<Map<string, History>> {
+export async function historiesOf(
+  letters: readonly Letter[],
+  ledger: Ledger,
+  clock: Clock,
+): Promise<Map<string, History>> {
   const histories = new Map<string, History>();
   for (let start = 0; start < letters.length; start += KEYS_PER_READ) {
-    let unread = letters.slice(start, start + KEYS_PER_READ).map(({ sourceId }) => sourceId);
-    for (let reads = 0; unread.length > 0; reads++) {
-      if (reads === READS) throw new Error('DynamoDB keeps leaving rows unread.');
-      if (reads > 0) await backoff(reads);
-      for (const [id, row] of await ledger.read(unread, AbortSignal.timeout(READ_TIMEOUT_MS))) histories.set(id, row);
-      unread = unread.filter((id) => !histories.has(id));
-    }
+    const all = letters.slice(start, start + KEYS_PER_READ).map(({ sourceId }) => sourceId);
+    const unread = await retryLeftovers(all, { clock, maxTries: READS }, async (ids) => {
+      for (const [id, row] of await ledger.read(ids, AbortSignal.timeout(READ_TIMEOUT_MS))) histories.set(id, row);
+      return ids.filter((id) => !histories.has(id));
+    });
+    if (unread.items.length > 0) throw new Error('DynamoDB keeps leaving rows unread.');
   }
   return histories;
 }

@@ -1,6 +1,6 @@
 import { realClock } from '../../../lambda/core/clock.js';
+import { moveDeadLetters } from '../../../lib/dead-letters/move.js';
 import { readQueues } from '../../../lib/dead-letters/queues.js';
-import { sweep } from '../../../lib/dead-letters/sweep.js';
 import { SqsService } from '../../../lib/local/server/sqs-service.js';
 import { byGroup, numbered } from '../producer/support.js';
 
@@ -28,21 +28,21 @@ function setUp(messages) {
     }
     const queues = await readQueues(sqs, service.urlOf(queue));
     const quiet = { signal: context.signal, onProgress() {}, onWait() {} };
-    const sweeping = sweep(queues, { accepts: () => true, store }, { ...quiet, ...options });
+    const moving = moveDeadLetters(queues, { accepts: () => true, store }, { ...quiet, ...options });
     await jest.advanceTimersByTimeAsync(900_000);
-    return sweeping;
+    return moving;
   }
   return { deadLetterQueue, add, stored, run };
 }
 
-test('letters stay in hand through a slow run, and so do those of other groups', async () => {
+test('letters stay leased through a slow run, and so do those of other groups', async () => {
   const { deadLetterQueue, stored, run } = setUp(numbered(40, 2));
   expect(await run({ group: 'g1', storeMs: 200_000 })).toMatchObject({ moved: 20, cause: undefined });
   expect(byGroup(stored)).toEqual({ g1: byGroup(numbered(40, 2)).g1 });
   expect(deadLetterQueue.receive(1)).toMatchObject([{ body: '0', receiveCount: 2 }]);
 });
 
-test('a run waits out the longest hold of a killed one', async () => {
+test('a run waits out the longest lease of a killed one', async () => {
   const { deadLetterQueue, stored, run } = setUp(numbered(30, 2));
   deadLetterQueue.receive(10, 120);
   await run();

@@ -1,8 +1,9 @@
 import { dynamoLedger } from '../../../lambda/aws/ledger.js';
+import { realClock } from '../../../lambda/core/clock.js';
 import type { History } from '../../../lambda/core/history.js';
 import type { Ledger } from '../../../lambda/core/platform.js';
+import { type Diagnose, diagnosisOf, historiesOf } from '../../dead-letters/diagnosis.js';
 import type { Letter } from '../../dead-letters/letter.js';
-import { historiesOf, type Story, storyOf } from '../../dead-letters/story.js';
 import { dynamoDbClient } from '../aws/clients.js';
 import type { Target } from '../aws/target.js';
 import { explain } from '../explain.js';
@@ -13,7 +14,7 @@ export interface LedgerOptions {
 }
 
 /** Tells why letters are dead. The ledger is asked only about those that do not say, and nothing fails for lack of it. */
-export function storyteller(target: Target, options: LedgerOptions): (letters: readonly Letter[]) => Promise<Story[]> {
+export function diagnoser(target: Target, options: LedgerOptions): Diagnose {
   let table = options.ledgerTable ?? target.ledgerTable;
   let ledger: Promise<Ledger> | undefined;
 
@@ -22,7 +23,7 @@ export function storyteller(target: Target, options: LedgerOptions): (letters: r
     if (!name || letters.length === 0) return undefined;
     try {
       ledger ??= dynamoDbClient(target).then((client) => dynamoLedger(name, client));
-      return await historiesOf(letters, await ledger);
+      return await historiesOf(letters, await ledger, realClock);
     } catch (error) {
       if (table) note(`Could not read the ledger ${name}, so some reasons are missing. ${explain(error)}`);
       table = undefined;
@@ -32,6 +33,6 @@ export function storyteller(target: Target, options: LedgerOptions): (letters: r
 
   return async (letters) => {
     const histories = await lookUp(letters.filter(({ verdict }) => !verdict));
-    return letters.map((letter) => storyOf(letter, histories?.get(letter.sourceId)));
+    return letters.map((letter) => diagnosisOf(letter, histories?.get(letter.sourceId)));
   };
 }

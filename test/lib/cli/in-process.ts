@@ -1,0 +1,105 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { pause, realClock } from '../../../lambda/core/clock.js';
+import { main } from '../../../lib/cli/program.js';
+import { offlineEnvironment } from '../../../lib/local/offline.js';
+import { VirtualClock } from '../../../lib/testing/virtual-clock.js';
+import { useServer } from '../producer/support.js';
+import { fixtures } from './support.js';
+
+/**
+ * The command in this process, with the real SDK and a local server, on a virtual clock. Time stands still during a
+ * call and jumps over every wait, so no test waits, and none depends on the machine's speed.
+ */
+export function useCommandInProcess() {
+  const clock = new VirtualClock(60_000);
+  const local = useServer({ clock });
+  const home = mkdtempSync(join(tmpdir(), 'unjam-test-'));
+  afterAll(() => rmSync(home, { recursive: true }));
+
+  beforeEach(() => {
+    jest.spyOn(realClock, 'now').mockImplementation(() => clock.now());
+    jest.spyOn(realClock, 'after').mockImplementation((ms, callback) => clock.after(ms, callback));
+    for (const { prototype } of [SQSClient, DynamoDBClient]) stopTimeDuringCalls(prototype, clock);
+  });
+  afterEach(() => jest.restoreAllMocks());
+
+  /** A fresh queue and an empty folder, and the command set up for both. */
+  function setUp(settings = {}) {
+    const made = local.createQueue(settings);
+    const cwd = mkdtempSync(join(home, 'run-'));
+    const env = { ...offlineEnvironment(local.server.endpoint), UNJAM_QUEUE_URL: made.queueUrl };
+    const unjam = (command) => asProcess(command, cwd, env, () => runOn(clock, main()));
+    return { ...fixtures(made, cwd, unjam), env };
+  }
+  return { local, clock, setUp };
+}
+
+/** Moves the clock from timer to timer until the promise has settled. */
+export async function runOn(clock, promise) {
+  let settled = false;
+  const settle = () => {
+    settled = true;
+  };
+  promise.then(settle, settle);
+  while (!settled) await clock.run();
+  return promise;
+}
+
+function stopTimeDuringCalls(prototype, clock) {
+  const { send } = Object.getPrototypeOf(prototype);
+  async function call(client, command, options) {
+    clock.holdFor(command);
+    return send.call(client, command, options).finally(() => clock.release(command));
+  }
+  jest.spyOn(prototype, 'send').mockImplementation(async function (
+    this: unknown,
+    command: ReceiveMessageCommand,
+    options,
+  ) {
+    const { WaitTimeSeconds } = command.input;
+    if (!WaitTimeSeconds) return call(this, command, options);
+    // A long poll would wait for a clock that waits for it. So it is one short poll, and its wait if that is empty.
+    const reply = await call(this, new ReceiveMessageCommand({ ...command.input, WaitTimeSeconds: 0 }), options);
+    if (!reply.Messages?.length) await pause(clock, WaitTimeSeconds * 1000);
+    return reply;
+  });
+}
+
+/** Gives `run` the arguments, folder and environment of a process whose streams are pipes. */
+async function asProcess(command, cwd, env, run) {
+  const { argv, env: ownEnv, stdin, stdout, stderr } = process;
+  const ownCwd = process.cwd();
+  const printed = { stdout: '', stderr: '' };
+  const writes = Object.keys(printed).map((name) =>
+    jest.spyOn(process[name], 'write').mockImplementation((text, done: unknown) => {
+      printed[name] += text;
+      if (typeof done === 'function') done();
+      return true;
+    }),
+  );
+  const streams = [stdin, stdout, stderr].map((stream: NodeJS.ReadStream | NodeJS.WriteStream) => {
+    const { isTTY, columns } = stream as NodeJS.WriteStream;
+    const listeners = stream.listeners('error');
+    Object.assign(stream, { isTTY: false, columns: undefined });
+    return () => {
+      Object.assign(stream, { isTTY, columns }).removeAllListeners('error');
+      for (const listener of listeners) stream.on('error', listener);
+    };
+  });
+  Object.assign(process, { argv: ['node', 'unjam', ...(Array.isArray(command) ? command : command.split(' '))], env });
+  process.chdir(cwd);
+  try {
+    await run();
+    return { code: process.exitCode ?? 0, ...printed };
+  } finally {
+    process.chdir(ownCwd);
+    Object.assign(process, { argv, env: ownEnv, exitCode: undefined });
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.removeAllListeners(signal);
+    for (const write of writes) write.mockRestore();
+    for (const restore of streams) restore();
+  }
+}
