@@ -1,7 +1,7 @@
 import { mkdirSync, writeSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
 import { fifoHandler } from 'sqs-unjam';
 
+const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 const say = (what, name) => writeSync(1, `${JSON.stringify({ [what]: name })}\n`);
 
 /** A folder remembers it, since a process may not live to. */
@@ -15,14 +15,11 @@ const ACTS = {
   hang: () => new Promise(() => {}),
   'reject unhandled'() {
     ACTS.throw();
-    return setTimeout(100);
+    return sleep(0.1);
   },
-  block: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1_600),
-  'await twice': () => setTimeout(500).then(() => setTimeout(3_500)),
-  spin() {
-    // It never yields, but leaves the processor to the other tests.
-    for (;;) ACTS.block();
-  },
+  block: () => globalThis.compute(1.6),
+  'await twice': () => sleep(0.5).then(() => sleep(3.5)),
+  spin: () => globalThis.compute(Number.POSITIVE_INFINITY),
   'fill memory'() {
     for (const kept = []; ; ) kept.push(new Array(1_000_000).fill(kept.length));
   },
@@ -33,7 +30,7 @@ export const handler = fifoHandler(
   async ({ body }) => {
     const { name, act, seconds } = JSON.parse(body);
     say('started', name);
-    if (seconds) await setTimeout(seconds * 1000);
+    if (seconds) await sleep(seconds);
     await ACTS[act]?.(name);
     say('finished', name);
   },

@@ -1,6 +1,6 @@
 import { eventsOf } from '../../../lib/local/scenario.js';
 import { bodies, group, times } from '../../support/stories.js';
-import { PATIENCE_MS, stage } from './stage.js';
+import { stage } from './stage.js';
 
 const VISIBILITY_SECONDS = 30;
 const SHARED = bodies([...group('a', 5), ...group('b', 3)]);
@@ -15,7 +15,7 @@ test.concurrent.each([
 ])(
   'a message told to %s, in the middle of a shared batch, is the only dead letter',
   async (act, reason, mostFinishes) => {
-    const settings = { visibilityTimeoutSeconds: VISIBILITY_SECONDS, memoryMegabytes: 128 };
+    const settings = { visibilityTimeoutSeconds: VISIBILITY_SECONDS, memoryMegabytes: 160 };
     const { dead, reasons, started, finished, events } = await stage(SHARED, { a3: { act } }, settings);
 
     expect({ dead, reasons }).toEqual({ dead: ['a3'], reasons: [reason] });
@@ -24,5 +24,4 @@ test.concurrent.each([
     for (const name of NEIGHBOURS) expect([1, mostFinishes]).toContain(times(finished, name));
     expect(eventsOf(events, 'dead-letter')[0].at).toBeLessThan(2 * VISIBILITY_SECONDS);
   },
-  PATIENCE_MS,
 );

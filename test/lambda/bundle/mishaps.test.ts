@@ -1,9 +1,6 @@
-import { realClock } from '../../../lambda/core/clock.js';
 import { eventsOf } from '../../../lib/local/scenario.js';
 import { bodies, group, times } from '../../support/stories.js';
-import { PATIENCE_MS, stage } from './stage.js';
-
-jest.setTimeout(PATIENCE_MS);
+import { stage } from './stage.js';
 
 const names = (count) => bodies(group('a', count));
 
@@ -60,13 +57,10 @@ test.concurrent('while the dead-letter queue refuses every send, the poison is n
 });
 
 test.concurrent('a batch invoked 178 s into a visibility timeout of 180 s runs once, in order', async () => {
-  // The queue's clock starts 178 s behind, and catches up between the first receive and its invocation.
-  let behindMs = 178_000;
-  const clock = {
-    now: () => Date.now() - behindMs,
-    after: (ms, callback) => realClock.after(Math.min(ms, 100), callback),
-  };
-  const throttle = () => (behindMs = 0);
-  const { started, finished } = await stage(names(5), { any: { seconds: 1 } }, { clock, throttle, timeoutSeconds: 30 });
+  const { started, finished } = await stage(
+    names(5),
+    { any: { seconds: 1 } },
+    { throttleSeconds: 178, timeoutSeconds: 30 },
+  );
   expect({ started, finished }).toEqual({ started: names(5), finished: names(5) });
 });

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { runScenario } from '../../../lib/local/scenario.js';
+import { runInVirtualTime } from '../../support/virtual-time/index.js';
 
 const run = (entry, messages, settings = {}) =>
-  runScenario({ entry: join(__dirname, entry), messages, maxConcurrency: 1, giveUpAfterSeconds: 50, ...settings });
+  runInVirtualTime({ entry: join(__dirname, entry), messages, maxConcurrency: 1, giveUpAfterSeconds: 50, ...settings });
 
 test('the SDK is neither loaded nor called until a message fails', async () => {
   const calls = [];

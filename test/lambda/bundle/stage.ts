@@ -1,14 +1,15 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { runScenario } from '../../../lib/local/scenario.js';
+import { runInVirtualTime } from '../../support/virtual-time/index.js';
 
-export const PATIENCE_MS = 150_000;
-
-/** Runs the real bundle of actor.ts in real processes. `parts` has, by name, what a message does besides succeeding. */
+/**
+ * Runs the real bundle of actor.ts in real processes and virtual time.
+ * `parts` has, by name, what a message does besides succeeding.
+ */
 export async function stage(names, parts, { options = {}, ...settings } = {}) {
   const SCRATCH = mkdtempSync(join(tmpdir(), 'unjam-test-'));
-  const recording = await runScenario({
+  const recording = await runInVirtualTime({
     entry: join(__dirname, 'actor.ts'),
     messages: names.map((name) => ({
       groupId: name[0],
@@ -16,7 +17,7 @@ export async function stage(names, parts, { options = {}, ...settings } = {}) {
     })),
     environment: { OPTIONS: JSON.stringify(options), SCRATCH },
     timeoutSeconds: 4,
-    giveUpAfterSeconds: 120,
+    giveUpAfterSeconds: 3_600,
     ...settings,
   }).finally(() => rmSync(SCRATCH, { recursive: true }));
 

@@ -5,10 +5,27 @@ import { entryWith, folderWith, leftIn, unjam, until } from './support.js';
 // Runs in this process must not take over its signals.
 jest.mock('../../../lib/cli/stop-signal.js', () => ({ stopSignal: () => new AbortController().signal }));
 
+jest.mock('../../../lib/local/scenario.js', () => {
+  const actual = jest.requireActual('../../../lib/local/scenario.js');
+  const runScenario = (scenario, signal) =>
+    require('../../support/virtual-time/index.js').runInVirtualTime(scenario, signal, actual.runScenario);
+  return { ...actual, runScenario };
+});
+
+afterEach(() => {
+  process.exitCode = undefined;
+  jest.restoreAllMocks();
+});
+
+async function outputOf(options) {
+  const log = jest.spyOn(console, 'log').mockImplementation(() => {});
+  await run(options);
+  return log.mock.calls.join('\n');
+}
+
 test("the demo tells its story and ends, whatever the shell's AWS settings are", async () => {
-  const TMPDIR = folderWith();
-  const { output, ended } = unjam(['demo'], {
-    TMPDIR,
+  jest.replaceProperty(process, 'env', {
+    ...process.env,
     AWS_PROFILE: 'production',
     AWS_ACCESS_KEY_ID: '',
     AWS_REGION: 'eu-west-1',
@@ -16,15 +33,15 @@ test("the demo tells its story and ends, whatever the shell's AWS settings are",
     AWS_USE_FIPS_ENDPOINT: 'true',
     UNJAM_BATCH_SIZE: 'many',
   });
+  const output = await outputOf({});
 
-  expect([await ended, output.stderr]).toEqual([0, '']);
-  expect(output.stdout).toContain('delivery 1: #1 #2 #3 #4 #5 #6 #7 #8 #9 #10 (orders)');
-  expect(output.stdout).toContain('#5 attempt 1 of 3 failed; retrying in 3 s');
-  expect(output.stdout).toContain('delivery 2 ends: #5 #6 #7 #8 #9 #10 handed back');
-  expect(output.stdout).toMatch(/^#5 +3 +3 +dead-lettered\n#6 +3 +1 +succeeded$/m);
-  expect(output.stdout.match(/ 1 +succeeded$/gm)).toHaveLength(9);
-  expect(output.stdout.match(/^held /gm)).toHaveLength(5);
-  expect(leftIn(TMPDIR)).toEqual([]);
+  expect(process.exitCode).toBeUndefined();
+  expect(output).toContain('delivery 1: #1 #2 #3 #4 #5 #6 #7 #8 #9 #10 (orders)');
+  expect(output).toMatch(/#5 attempt 1 of 3 failed/);
+  expect(output).toContain('delivery 2 ends: #5 #6 #7 #8 #9 #10 handed back');
+  expect(output).toMatch(/^#5 +3 +3 +dead-lettered\n#6 +3 +1 +succeeded$/m);
+  expect(output.match(/ 1 +succeeded$/gm)).toHaveLength(9);
+  expect(output.match(/^ok /gm)).toHaveLength(5);
 });
 
 test.each([
@@ -36,7 +53,7 @@ test.each([
   await until(() => output.stdout.includes('delivery 1'));
   interrupt(child);
   expect([await ended, leftIn(TMPDIR)]).toEqual([code, []]);
-  expect(output.stdout + output.stderr).not.toMatch(/held|BROKEN|EPIPE/);
+  expect(output.stdout + output.stderr).not.toMatch(/^ok |BROKEN|EPIPE/m);
 });
 
 describe('with a handler that breaks a guarantee, the demo fails and names it', () => {
@@ -49,10 +66,9 @@ describe('with a handler that breaks a guarantee, the demo fails and names it', 
 
   async function demo(source, options = { json: true }) {
     jest.replaceProperty(DEMO_SCENARIO, 'entry', entryWith(SHIP + source));
-    const log = jest.spyOn(console, 'log').mockImplementation(() => {});
-    await run(options);
+    const output = await outputOf(options);
     expect(process.exitCode).toBe(1);
-    return log.mock.lastCall[0];
+    return output;
   }
   const brokenBy = async (source) =>
     Object.fromEntries(
@@ -60,11 +76,6 @@ describe('with a handler that breaks a guarantee, the demo fails and names it', 
         .guarantees.filter(({ breaches }) => breaches.length > 0)
         .map(({ name, breaches }) => [name.split(':')[0], breaches]),
     );
-
-  afterEach(() => {
-    process.exitCode = undefined;
-    jest.restoreAllMocks();
-  });
 
   test('one that logs and skips', async () => {
     const source = 'export const handler = ({ Records }) => { for (const r of Records) try { ship(r); } catch {} };';
@@ -106,7 +117,6 @@ describe('with a handler that breaks a guarantee, the demo fails and names it', 
   });
 
   test('one that jams the group', async () => {
-    jest.replaceProperty(DEMO_SCENARIO, 'giveUpAfterSeconds', 0.5);
     const broken = await brokenBy('export const handler = ({ Records }) => Records.forEach(ship);');
     expect(broken['Nothing lost']).toContain('#10 is still in the queue');
   });

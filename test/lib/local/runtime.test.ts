@@ -5,10 +5,27 @@ import { entryWith, fixture, folderWith, isRunning, until } from './support.js';
 
 let runtime;
 let log;
+let timeouts;
+
+/** Its timers fire only when a test says so. */
+const clock = {
+  now: () => Date.now(),
+  after(_, callback) {
+    timeouts.add(callback);
+    return () => timeouts.delete(callback);
+  },
+};
 
 async function start(settings = {}, entry = fixture('obedient.ts')) {
   log = [];
-  const defaults = { timeoutSeconds: 30, memoryMegabytes: 512, environment: {}, onLog: (line) => log.push(line) };
+  timeouts = new Set();
+  const defaults = {
+    clock,
+    timeoutSeconds: 30,
+    memoryMegabytes: 512,
+    environment: {},
+    onLog: (line) => log.push(line),
+  };
   runtime = await startRuntime(entry, { ...defaults, ...settings });
 }
 const ask = (action, more = {}) => runtime.invoke({ do: action, ...more });
@@ -57,8 +74,6 @@ test.each([
   ['exit', 'Runtime.ExitError', 'the process exited with code 3', {}],
   ['reject', 'Runtime.UnhandledPromiseRejection', 'Error: stray', {}],
   ['uncaught', 'RangeError', 'too far', {}],
-  ['hang', 'Sandbox.Timedout', 'the invocation timed out after 2 s', { timeoutSeconds: 2 }],
-  ['spin', 'Sandbox.Timedout', 'the invocation timed out after 2 s', { timeoutSeconds: 2 }],
   ['fillBuffers', 'Runtime.OutOfMemory', 'the process used more than its 128 MB', { memoryMegabytes: 128 }],
   // Node may reach its own limit first.
   ['fillHeap', expect.stringMatching(/OutOfMemory|ExitError/), expect.any(String), { memoryMegabytes: 128 }],
@@ -66,6 +81,18 @@ test.each([
   await start(settings);
   const pid = await ask('pid');
   await expect(ask(action)).rejects.toMatchObject({ name, message });
+  expect(isRunning(pid)).toBe(false);
+  expect(await ask('pid')).not.toBe(pid);
+});
+
+test.each(['hang', 'spin'])('%s ends at the timeout, and the next invocation gets a new process', async (action) => {
+  await start();
+  const pid = await ask('pid');
+  const failure = ask(action).catch((error) => error);
+  await until(() => log.length > 0);
+  for (const timeOut of timeouts) timeOut();
+
+  expect(await failure).toMatchObject({ name: 'Sandbox.Timedout', message: 'the invocation timed out after 30 s' });
   expect(isRunning(pid)).toBe(false);
   expect(await ask('pid')).not.toBe(pid);
 });
@@ -79,7 +106,7 @@ test('a crash loses no line of the log', async () => {
 test('a process is frozen between invocations', async () => {
   await start();
   await ask('tick');
-  await new Promise((resolve) => setTimeout(resolve, 300));
+  await new Promise((resolve) => setTimeout(resolve, 100));
   expect(await ask('tick')).toBeLessThan(5);
 });
 

@@ -1,12 +1,12 @@
-import { realClock } from '../../../lambda/core/clock.js';
 import { eventsOf, runScenario } from '../../../lib/local/scenario.js';
-import { fixture } from './support.js';
+import { runInVirtualTime } from '../../support/virtual-time/index.js';
+import { entryWith, fixture } from './support.js';
 
 const run = (bodies, more = {}) =>
-  runScenario({
+  runInVirtualTime({
     entry: fixture('logs-runs.ts'),
     messages: bodies.map((body) => ({ groupId: 'g', body })),
-    giveUpAfterSeconds: 50,
+    giveUpAfterSeconds: 600,
     ...more,
   });
 const runsOf = ({ entries }) => entries.flatMap(({ ran }) => ran ?? []);
@@ -36,22 +36,22 @@ test('a crash is a failed invocation, and a run that cannot finish is given up',
   const ending = new AbortController();
   const onEvent = ({ type }) => type === 'failed' && ending.abort();
   const scenario = { entry: fixture('logs-runs.ts'), messages: [{ groupId: 'g', body: 'exit' }] };
-  const { finished, events } = await runScenario({ ...scenario, onEvent, giveUpAfterSeconds: 50 }, ending.signal);
+  const { finished, events } = await runScenario({ ...scenario, onEvent, giveUpAfterSeconds: 600 }, ending.signal);
   expect(finished).toBe(false);
   expect(eventsOf(events, 'failed')).toMatchObject([{ invocation: 1, error: { name: 'Runtime.ExitError' } }]);
 
-  expect(await run(['a'], { throttle: () => new Promise(() => {}), giveUpAfterSeconds: 0.2 })).toMatchObject({
+  expect(
+    await runScenario({ ...scenario, throttle: () => new Promise(() => {}), giveUpAfterSeconds: 0 }),
+  ).toMatchObject({
     finished: false,
     entries: [],
   });
 });
 
-test("with the queue's clock set back, a throttle of minutes takes no time", async () => {
-  let behindMs = 170_000;
+test('a batch that was throttled for most of its visibility timeout is extended before it runs', async () => {
   const calls = [];
   const recording = await run(['a'], {
-    clock: { ...realClock, now: () => Date.now() - behindMs },
-    throttle: () => (behindMs = 0),
+    throttleSeconds: 170,
     intercept: ({ action }) => void calls.push(action),
   });
   expect(runsOf(recording)).toEqual(['a']);
@@ -63,4 +63,14 @@ test.each([
   [{ timeoutSeconds: 60, visibilityTimeoutSeconds: 30 }, 'visibilityTimeout (30 s)'],
 ])('settings that would fail synth are refused: %j', async (settings, message) => {
   await expect(run([], settings)).rejects.toThrow(message);
+});
+
+test("the function's processes keep the stack's time, through their own timers and the waits between them", async () => {
+  const entry = entryWith(`export const handler = async ({ Records: [{ attributes }] }) => {
+    await new Promise((resolve) => setTimeout(resolve, 20_000));
+    console.log(JSON.stringify({ ageMs: Date.now() - attributes.SentTimestamp }));
+    if (attributes.ApproximateReceiveCount === '1') process.exit(1);
+  };`);
+  const { entries, seconds } = await run(['a'], { entry });
+  expect({ entries, seconds }).toEqual({ entries: [{ ageMs: 20_000 }, { ageMs: 200_000 }], seconds: 200 });
 });

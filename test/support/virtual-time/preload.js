@@ -1,0 +1,59 @@
+// Loaded first in each of the function's processes, whose time and timers then follow the clock in index.ts.
+const { execFileSync } = require('node:child_process');
+const { openSync, readSync, writeSync } = require('node:fs');
+const { join } = require('node:path');
+const { isMainThread } = require('node:worker_threads');
+
+if (isMainThread) followClock(process.env.VIRTUAL_TIME_FOLDER);
+
+function followClock(folder) {
+  const timeFile = openSync(join(folder, 'now'), 'r');
+  execFileSync('mkfifo', [join(folder, `${process.pid}`)]);
+  const wakeUps = openSync(join(folder, `${process.pid}`), 'r+');
+  const timers = new Set();
+  let idleMs = 0;
+
+  const time = new Float64Array(1);
+  function now() {
+    readSync(timeFile, time, 0, time.byteLength, 0);
+    return time[0];
+  }
+
+  /** Blocks until the clock's next step, which comes at `until` or sooner. */
+  function sleep(until) {
+    writeSync(1, `asleep ${process.pid} ${until}\n`);
+    readSync(wakeUps, Buffer.alloc(1));
+  }
+
+  const origin = now();
+  Date.now = now;
+  performance.now = () => now() - origin;
+  const nodeTiming = Object.defineProperty({}, 'idleTime', { get: () => idleMs });
+  Object.defineProperty(performance, 'nodeTiming', { value: nodeTiming });
+
+  globalThis.setTimeout = (callback, ms = 0, ...args) => {
+    const timer = { at: now() + Math.max(Math.ceil(ms), 1), fire: () => callback(...args) };
+    timers.add(timer);
+    return Object.assign(timer, { ref: () => timer, unref: () => timer });
+  };
+  globalThis.clearTimeout = (timer) => void timers.delete(timer);
+
+  /** Blocks the event loop for a time, as a computation would. */
+  globalThis.compute = (seconds) => {
+    for (const until = now() + seconds * 1000; now() < until; ) sleep(until);
+  };
+
+  // The event loop runs empty exactly when no file, socket or promise is left to serve: only time can help then.
+  process.on('worker', (worker) => worker.unref());
+  process.on('beforeExit', () => {
+    const next = [...timers].sort((a, b) => a.at - b.at)[0];
+    const before = now();
+    if (next?.at <= before) {
+      setImmediate(() => timers.delete(next) && next.fire());
+      return;
+    }
+    sleep(next?.at ?? Number.POSITIVE_INFINITY);
+    idleMs += now() - before;
+    setImmediate(() => {});
+  });
+}
