@@ -1,0 +1,22 @@
+import { Template } from 'aws-cdk-lib/assertions';
+import cdkJson from '../../cdk.json';
+import { fromContext } from '../../lib/cdk/context.js';
+import { ConsumerStack } from '../../lib/cdk/stack.js';
+import { everyOption } from '../lib/cdk/fixtures/every-option.js';
+import { build, ENTRY, newApp } from '../lib/cdk/support.js';
+import ids from './6007ca2/logical-ids.json';
+
+function appStack() {
+  const app = newApp(cdkJson.context);
+  const { stackName, props } = fromContext(app, ENTRY);
+  return new ConsumerStack(app, stackName, props);
+}
+
+test.each([
+  ['app', appStack],
+  ['defaults', () => build().stack],
+  ['everyOption', () => build(everyOption).stack],
+])('every resource that 6007ca2 deployed keeps its logical id: %s', (name, stack) => {
+  const resources = Object.entries(Template.fromStack(stack()).toJSON().Resources);
+  expect(Object.fromEntries(resources.map(([id, { Type }]) => [id, Type]))).toMatchObject(ids[name]);
+});
