@@ -10,6 +10,15 @@ export function safeJson(value: unknown): string {
   return JSON.stringify(value).replace(UNSAFE, unicodeEscape);
 }
 
+/** Control characters, and the marks that reorder or break a line. */
+const ACTIVE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/gu;
+const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+/** Text on one line, in which nothing can move the cursor, set a colour or turn the writing around. */
+export function printable(text: string): string {
+  return text.replace(ACTIVE, (found) => SHORT_ESCAPES[found] ?? unicodeEscape(found));
+}
+
 /** `1 attempt`, `3 attempts`. */
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
   return `${count.toLocaleString('en-US')} ${count === 1 ? singular : plural}`;

@@ -1,11 +1,11 @@
 import type { SQSRecord } from 'aws-lambda';
+import { printable } from '../../lambda/core/text.js';
 import { type JsonLine, parseJsonLine } from '../local/log-line.js';
 import { InvocationError } from '../local/runtime/sandbox.js';
 import type { StackEvent } from '../local/stack.js';
 import { sequenceOf } from '../model/message.js';
 import { acknowledged } from '../model/sqs-event.js';
 import { departure, label, sentence } from '../model/timeline.js';
-import { printable } from './terminal.js';
 
 type Delivered = { readonly id: string; readonly groupId?: string; readonly number: number };
 

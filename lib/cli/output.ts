@@ -1,6 +1,5 @@
 import { createInterface } from 'node:readline';
-import { safeJson } from '../../lambda/core/text.js';
-import { printable } from './terminal.js';
+import { printable, safeJson } from '../../lambda/core/text.js';
 
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\x1b[K';

@@ -1,13 +1,4 @@
-import { unicodeEscape } from '../../lambda/core/text.js';
-
-/** Control characters, and the marks that reorder or break a line. */
-const ACTIVE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/gu;
-const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
-
-/** Text on one line, in which nothing can move the cursor, set a colour or turn the writing around. */
-export function printable(text: string): string {
-  return text.replace(ACTIVE, (found) => SHORT_ESCAPES[found] ?? unicodeEscape(found));
-}
+import { printable } from '../../lambda/core/text.js';
 
 /** Aligned columns, without a final newline. Every cell is made printable, and a column of numbers is set right. */
 export function table(header: readonly string[], rows: readonly (readonly (string | number)[])[]): string {

@@ -1,10 +1,11 @@
 import { devNull } from 'node:os';
+import { REGION } from '../model/message.js';
 
 /** Settings under which the AWS SDK and the CDK use dummy credentials and call nobody on their own account. */
 export const OFFLINE_ENVIRONMENT = {
   AWS_ACCESS_KEY_ID: 'test',
   AWS_SECRET_ACCESS_KEY: 'test',
-  AWS_REGION: 'us-east-1',
+  AWS_REGION: REGION,
   AWS_EC2_METADATA_DISABLED: 'true',
   CDK_DISABLE_CLI_TELEMETRY: 'true',
   CDK_DISABLE_VERSION_CHECK: 'true',

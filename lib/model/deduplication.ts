@@ -1,5 +1,5 @@
 import { SQS } from '../../lambda/core/sqs.js';
-import { Line } from './line.js';
+import { LinkedList } from './linked-list.js';
 
 /** SQS answers a duplicate as it answered the first copy. */
 export interface Accepted {
@@ -10,7 +10,7 @@ export interface Accepted {
 /** The deduplication ids of the last five minutes. Deleting a message does not free its id. */
 export class DeduplicationWindow {
   private readonly byKey = new Map<string, Accepted>();
-  private readonly byAge = new Line<{ readonly key: string; readonly until: number }>();
+  private readonly byAge = new LinkedList<{ readonly key: string; readonly until: number }>();
 
   /** What was accepted under `key`, or else what `accept` returns. */
   once(key: string, now: number, accept: () => Accepted): Accepted {

@@ -1,6 +1,5 @@
 import type { Clock } from '../../lambda/core/clock.js';
 import { SQS } from '../../lambda/core/sqs.js';
-import { OFFLINE_ENVIRONMENT } from '../local/offline.js';
 import { problemWith } from '../sqs/validate.js';
 import { type Accepted, DeduplicationWindow } from './deduplication.js';
 import { digest } from './digests.js';
@@ -11,6 +10,7 @@ import {
   type NewMessage,
   type QueuedMessage,
   type QueueEvent,
+  REGION,
   type ReceivedMessage,
 } from './message.js';
 import { checked, type QueueSettings, SQS_DEFAULTS } from './settings.js';
@@ -43,7 +43,7 @@ export class FifoQueue {
       throw invalidParameter('QueueName', name, 'Use up to 75 letters, digits, hyphens or underscores, then ".fifo".');
     }
     this.current = checked({ ...SQS_DEFAULTS, ...settings });
-    this.arn = `arn:aws:sqs:${OFFLINE_ENVIRONMENT.AWS_REGION}:${ACCOUNT_ID}:${name}`;
+    this.arn = `arn:aws:sqs:${REGION}:${ACCOUNT_ID}:${name}`;
     this.createdAt = clock.now();
     // Ids look like SQS's but are not random, so that a seeded simulation repeats exactly.
     this.idPrefix = `${digest('md5', name + this.createdAt).slice(0, 8)}-0000-4000-8000-`;

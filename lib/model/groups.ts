@@ -1,5 +1,5 @@
 import { Heap, type Ticket } from './heap.js';
-import { Line } from './line.js';
+import { LinkedList } from './linked-list.js';
 import type { QueuedMessage } from './message.js';
 
 /** SQS looks for receivable groups among this many of the oldest messages, which also caps those in flight. */
@@ -14,7 +14,7 @@ export interface Slot {
 }
 
 interface Group {
-  readonly slots: Line<Slot>;
+  readonly slots: LinkedList<Slot>;
   age?: Ticket<Group>;
   turn?: Ticket<Group>;
 }
@@ -26,7 +26,7 @@ export class Groups {
   /** The groups whose first message is visible, oldest first. */
   private readonly open = new Heap<Group>();
   private readonly hidden = new Heap<Slot>();
-  private readonly outOfSight = new Line<Slot>();
+  private readonly outOfSight = new LinkedList<Slot>();
   private count = 0;
 
   get size(): number {
@@ -90,7 +90,7 @@ export class Groups {
 
   private admit(slot: Slot): void {
     const { groupId } = slot.message;
-    const group = this.byId.get(groupId) ?? { slots: new Line<Slot>() };
+    const group = this.byId.get(groupId) ?? { slots: new LinkedList<Slot>() };
     this.byId.set(groupId, group);
     group.slots.push(slot);
     this.reindex(groupId);

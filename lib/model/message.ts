@@ -33,6 +33,7 @@ export interface QueueEvent {
 }
 
 export const ACCOUNT_ID = '000000000000';
+export const REGION = 'us-east-1';
 
 /** Twenty digits, as on SQS, so that text order is numeric order. */
 export function sequenceNumber(sequence: number): string {

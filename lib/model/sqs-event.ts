@@ -1,8 +1,7 @@
 import type { SQSEvent, SQSMessageAttribute, SQSRecord } from 'aws-lambda';
 import type { Attribute } from '../../lambda/core/sqs.js';
-import { OFFLINE_ENVIRONMENT } from '../local/offline.js';
 import { digest, md5OfAttributes } from './digests.js';
-import { type ReceivedMessage, systemAttributes } from './message.js';
+import { REGION, type ReceivedMessage, systemAttributes } from './message.js';
 
 /** Lambda's cap on an invocation's payload, metadata included. */
 const PAYLOAD_BYTES = 6 * 1024 * 1024;
@@ -26,7 +25,7 @@ function toRecord(message: ReceivedMessage, queueArn: string): SQSRecord {
     md5OfBody: digest('md5', message.body),
     eventSource: 'aws:sqs',
     eventSourceARN: queueArn,
-    awsRegion: OFFLINE_ENVIRONMENT.AWS_REGION,
+    awsRegion: REGION,
   };
 }
 

@@ -1,8 +1,9 @@
 import type { LogEntry } from '../../lambda/core/log-entry.js';
 import type { Job } from '../../lambda/core/platform.js';
+import { printable } from '../../lambda/core/text.js';
 import type { Verdict } from '../../lambda/core/verdict.js';
-import { printable } from '../cli/terminal.js';
 import type { QueuedMessage, QueueEvent } from '../model/message.js';
+import { departure, label, sentence } from '../model/timeline.js';
 import type { AwsCall, AwsFault } from './faults.js';
 import type { VirtualClock } from './virtual-clock.js';
 
@@ -30,7 +31,8 @@ export interface SimulatedDeadLetter extends Pick<QueuedMessage, 'groupId' | 'bo
   readonly atSeconds: number;
 }
 
-type Entry = { -readonly [Key in keyof SimulatedMessage]: SimulatedMessage[Key] } & { readonly number: number };
+/** What is known so far of one message. `number` is its place in the input, from 1. */
+type Tracked = { -readonly [Key in keyof SimulatedMessage]: SimulatedMessage[Key] } & { readonly number: number };
 
 /** Watches a simulation, and tells afterwards what became of each message and in which order things happened. */
 export class Recorder {
@@ -39,8 +41,8 @@ export class Recorder {
   readonly awsCalls: Partial<Record<AwsCall, number>> = {};
   readonly log: LogEntry[] = [];
   readonly deadLetters: SimulatedDeadLetter[] = [];
-  private readonly entries: Entry[] = [];
-  private readonly byId = new Map<string, Entry>();
+  private readonly all: Tracked[] = [];
+  private readonly byId = new Map<string, Tracked>();
   /** What an acknowledgement would mean for each message. */
   private readonly earned = new Map<string, Fate>();
   /** Lines are worded only if they are read. */
@@ -52,7 +54,7 @@ export class Recorder {
   sent(index: number, id: string, groupId: string, body: string): void {
     const endedAtSeconds = this.clock.elapsedSeconds;
     // Any other fate is set when the message leaves the queue, which a repeat never entered.
-    const entry: Entry = {
+    const tracked: Tracked = {
       number: index + 1,
       id,
       groupId,
@@ -62,18 +64,19 @@ export class Recorder {
       receives: 0,
       endedAtSeconds,
     };
-    this.entries[index] = entry;
-    if (!this.byId.has(id)) this.byId.set(id, entry);
+    this.all[index] = tracked;
+    if (!this.byId.has(id)) this.byId.set(id, tracked);
   }
 
   onQueue({ type, message }: QueueEvent): void {
-    const entry = this.byId.get(message.id);
-    if (!entry) return;
-    entry.receives = message.receiveCount;
-    entry.endedAtSeconds = this.clock.elapsedSeconds;
-    if (type === 'deleted') entry.fate = this.earned.get(entry.id) ?? (this.consumerSeen ? 'lost' : 'succeeded');
-    if (type === 'expired') this.leaves(entry, 'expired', 'expired');
-    if (type === 'moved') this.leaves(entry, 'backstop', 'was moved to the dead-letter queue by the backstop');
+    const tracked = this.byId.get(message.id);
+    if (!tracked) return;
+    tracked.receives = message.receiveCount;
+    tracked.endedAtSeconds = this.clock.elapsedSeconds;
+    if (type === 'deleted') tracked.fate = this.earned.get(tracked.id) ?? (this.consumerSeen ? 'lost' : 'succeeded');
+    if (type !== 'expired' && type !== 'moved') return;
+    tracked.fate = type === 'moved' ? 'backstop' : type;
+    this.add(() => departure(type, tracked.number, message.receiveCount) ?? type);
   }
 
   onDeadLetterQueue({ type, message }: QueueEvent): void {
@@ -85,27 +88,27 @@ export class Recorder {
 
   invoked(ids: readonly string[]): void {
     this.invocations++;
-    this.add(() => `delivery of ${ids.map((id) => this.label(id)).join(' ')}`);
+    this.add(() => `delivery of ${ids.map((id) => label(this.numberOf(id))).join(' ')}`);
   }
 
   started({ messageId, attempt }: Job): void {
-    const entry = this.byId.get(messageId);
-    if (!entry || attempt === undefined) return;
-    entry.runs++;
-    this.add(() => `  #${entry.number} (${entry.groupId}) starts attempt ${attempt}`);
+    const tracked = this.byId.get(messageId);
+    if (!tracked || attempt === undefined) return;
+    tracked.runs++;
+    this.add(() => `  ${label(tracked.number)} (${tracked.groupId}) starts attempt ${attempt}`);
   }
 
   returned({ messageId, attempt }: Job): void {
     if (attempt === undefined) return;
     this.earned.set(messageId, 'succeeded');
-    this.add(() => `  ${this.label(messageId)} returned`);
+    this.add(() => `  ${label(this.numberOf(messageId))} returned`);
   }
 
   logged(entry: LogEntry): void {
     const { event, messageId, message, error } = entry;
     this.log.push(entry);
     if (event === 'discard' && messageId) this.earned.set(messageId, 'discarded');
-    this.add(() => `  ${messageId ? `${this.label(messageId)} ` : ''}${message}${error ? ` [${error}]` : ''}`);
+    this.add(() => `  ${sentence(this.numberOf(messageId), message)}${error ? ` [${error}]` : ''}`);
   }
 
   awsCall(name: AwsCall, fault: AwsFault | undefined): void {
@@ -118,7 +121,7 @@ export class Recorder {
   }
 
   messages(verdictOf: (id: string) => Verdict | undefined): SimulatedMessage[] {
-    return this.entries.map(({ number: _, ...message }) => {
+    return this.all.map(({ number: _, ...message }) => {
       const verdict = message.fate === 'dead-lettered' ? verdictOf(message.id) : undefined;
       return verdict ? { ...message, verdict } : message;
     });
@@ -128,13 +131,8 @@ export class Recorder {
     return this.lines.map(([seconds, text]) => `${seconds.toFixed(2).padStart(10)} s  ${printable(text())}`).join('\n');
   }
 
-  private leaves(entry: Entry, fate: Fate, text: string): void {
-    entry.fate = fate;
-    this.add(() => `#${entry.number} ${text}`);
-  }
-
-  private label(id: string): string {
-    return `#${this.byId.get(id)?.number}`;
+  private numberOf(id = ''): number | undefined {
+    return this.byId.get(id)?.number;
   }
 
   private add(text: () => string): void {

@@ -1,4 +1,4 @@
-import { counted, safeJson } from '../../../lambda/core/text.js';
+import { counted, printable, safeJson } from '../../../lambda/core/text.js';
 import type { Diagnosis } from '../../dead-letters/diagnosis.js';
 import type { Letter } from '../../dead-letters/letter.js';
 import { peek } from '../../dead-letters/peek.js';
@@ -8,7 +8,6 @@ import { totalIn } from '../../sqs/queue-state.js';
 import type { Target } from '../aws/target.js';
 import { interruption } from '../interrupt.js';
 import { progress } from '../output.js';
-import { printable } from '../terminal.js';
 import { diagnoser, type LedgerOptions } from './diagnose.js';
 
 export interface ListOptions extends LedgerOptions {

@@ -4,7 +4,7 @@ interface Link<T> {
 }
 
 /** A first-in, first-out list. `Array.shift` would copy the whole of a long one each time. */
-export class Line<T> {
+export class LinkedList<T> {
   private head: Link<T> | undefined;
   private tail: Link<T> | undefined;
 
