@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { FileMessage } from './spool.js';
 
-/** Enough to hold a true repeat among the rare chance matches. */
+/** Among 20 million different keys about one pair shares a fingerprint, so 100 matches include a true repeat. */
 const MOST_SUSPECTS = 100;
 
 export interface Repeat {

@@ -2,10 +2,11 @@ import { messageBytes, SQS } from '../../lambda/core/sqs.js';
 import type { Problem } from '../sqs/validate.js';
 import type { WireMessage } from './message.js';
 
-/** How far the input is read ahead. Each message also counts for its bookkeeping, which bounds their number. */
+/** How far the input is read ahead. Each message counts 768 bytes extra, so tiny ones stop at about 11,000. */
 const READ_AHEAD_BYTES = 8 * 1024 * 1024;
 const BOOKKEEPING_BYTES = 768;
 
+/** A message that was read from the input, and that SQS has not accepted yet. */
 export interface Pending {
   /** Its place in the input, from 0. */
   readonly index: number;
@@ -22,7 +23,7 @@ export interface Trouble {
   firstRefusedAt?: number;
   /** When a call began that SQS may have accepted without our hearing of it. */
   inDoubtSince?: number;
-  /** It was in a call that SQS refused as a whole for the fault of one message. */
+  /** SQS refused its whole call because of one message. Each is now sent alone, to find out which. */
   alone?: boolean;
 }
 

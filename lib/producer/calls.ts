@@ -1,5 +1,6 @@
 import type { SendMessageBatchResult } from '@aws-sdk/client-sqs';
 import { backOffMs } from '../../lambda/core/back-off.js';
+import { realClock } from '../../lambda/core/clock.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import { type AwsError, faultOf, isThrottling } from '../sqs/faults.js';
 import type { Problem } from '../sqs/validate.js';
@@ -17,8 +18,12 @@ export interface CallLimits {
 }
 
 const CALL_TIMEOUT_MS = 30_000;
+/** After an abort, how long the calls under way have to be answered. */
 const GRACE_MS = 2_000;
-/** How long a call with room waits for another such call to end, so that their groups can share the next one. */
+/**
+ * How long a call that is not full waits while another such call is under way. Without it, four groups that got out of
+ * step would go on making four calls of one message each, where one call of four will do.
+ */
 const LINGER_MS = 20;
 /** A retry that starts later than this could reach SQS after it has forgotten the deduplication id. */
 const SAFE_RETRY_MS = SQS.deduplicationSeconds * 1000 - CALL_TIMEOUT_MS;
@@ -26,7 +31,7 @@ const SAFE_RETRY_MS = SQS.deduplicationSeconds * 1000 - CALL_TIMEOUT_MS;
 /** Packs the backlog's heads into calls, and acts on each answer. */
 export class Calls {
   readonly #underWay = new Map<AbortController, { hasRoom: boolean }>();
-  readonly #timers = new Set<NodeJS.Timeout>();
+  readonly #cancelTimers = new Set<() => void>();
   readonly #pace: Pace;
   #scheduled = false;
   #waiting = false;
@@ -61,7 +66,7 @@ export class Calls {
   }
 
   close(): void {
-    for (const timer of this.#timers) clearTimeout(timer);
+    for (const cancel of this.#cancelTimers) cancel();
   }
 
   #start({ linger }: { linger: boolean }): void {
@@ -74,7 +79,7 @@ export class Calls {
         this.#startAfter(waitMs);
         break;
       }
-      const stale = heads.find(({ trouble }) => Date.now() - (trouble?.inDoubtSince ?? Infinity) > SAFE_RETRY_MS);
+      const stale = heads.find(({ trouble }) => realClock.now() - (trouble?.inDoubtSince ?? Infinity) > SAFE_RETRY_MS);
       if (stale) this.tally.stopGroup(stale);
       else void this.#call(heads, hasRoom);
     }
@@ -93,15 +98,15 @@ export class Calls {
   async #call(heads: readonly Pending[], hasRoom: boolean): Promise<void> {
     for (const head of heads) this.backlog.take(head);
     const call = new AbortController();
-    const timeout = setTimeout(() => call.abort(), CALL_TIMEOUT_MS);
-    const startedAt = Date.now();
+    const cancelTimeout = realClock.after(CALL_TIMEOUT_MS, () => call.abort());
+    const startedAt = realClock.now();
     this.#underWay.set(call, { hasRoom });
     const messages = heads.map(({ message }) => message);
     await this.sendBatch(messages, call.signal).then(
       (result) => this.#answered(heads, result, startedAt),
       (error) => this.#failed(heads, error, startedAt),
     );
-    clearTimeout(timeout);
+    cancelTimeout();
     this.#underWay.delete(call);
     this.startSoon();
   }
@@ -120,7 +125,7 @@ export class Calls {
       trouble.firstRefusedAt ??= at;
       if (isThrottling(code)) this.#pace.slowDown(at);
       const hopeless = SenderFault && !isThrottling(code);
-      if (hopeless || this.#isTooLong(Date.now() - trouble.firstRefusedAt)) {
+      if (hopeless || this.#isTooLong(realClock.now() - trouble.firstRefusedAt)) {
         this.tally.stopGroup(head);
       } else {
         this.#after(backOffMs(++trouble.refusals), () => {
@@ -148,11 +153,11 @@ export class Calls {
   }
 
   #after(ms: number, callback: () => void): void {
-    const timer = setTimeout(() => {
-      this.#timers.delete(timer);
+    const cancel = realClock.after(ms, () => {
+      this.#cancelTimers.delete(cancel);
       callback();
-    }, ms);
-    this.#timers.add(timer);
+    });
+    this.#cancelTimers.add(cancel);
   }
 }
 

@@ -1,4 +1,5 @@
 import { backOffMs } from '../../lambda/core/back-off.js';
+import { realClock } from '../../lambda/core/clock.js';
 
 /** How many calls may be under way: half as many after a failure, and slowly more again, as TCP does it. */
 export class Pace {
@@ -17,12 +18,12 @@ export class Pace {
   }
 
   get pauseMs(): number {
-    return Math.max(0, this.#pausedUntil - Date.now());
+    return Math.max(0, this.#pausedUntil - realClock.now());
   }
 
   /** How long it is since calls began to fail, with none answered since. */
   get failingMs(): number {
-    return Date.now() - (this.#failingSince ?? Date.now());
+    return realClock.now() - (this.#failingSince ?? realClock.now());
   }
 
   answered(): void {
@@ -32,10 +33,10 @@ export class Pace {
   }
 
   slowDown(callStartedAt: number): void {
-    this.#failingSince ??= Date.now();
+    this.#failingSince ??= realClock.now();
     // Calls that were under way together failed for one cause.
     if (callStartedAt < this.#slowedAt) return;
-    this.#slowedAt = Date.now();
+    this.#slowedAt = realClock.now();
     this.#allowed = Math.max(1, this.#allowed / 2);
     this.#pausedUntil = this.#slowedAt + backOffMs(++this.#failures);
   }

@@ -73,7 +73,7 @@ export class Tally {
     this.halted = true;
   }
 
-  /** Call when no call is under way. `notAdmitted` is what the input gave, or is known to hold, and was not admitted. */
+  /** Call when no call is under way. `notAdmitted` is the rest of an array, or the last that an iterator gave. */
   close(notAdmitted: readonly OutgoingMessage[]): { sent: number } {
     for (const head of this.backlog.heads()) this.stopGroup(head);
     for (const message of notAdmitted) this.#leave(message);

@@ -11,6 +11,11 @@ export interface ClientSettings {
   readonly requestHandler: typeof TIMEOUTS;
 }
 
+export interface Address {
+  readonly queueUrl: string;
+  readonly ledgerTable?: string | undefined;
+}
+
 /** Where a queue is. Its function and its ledger are looked for in the same place. */
 export interface Place {
   readonly queueUrl: string;

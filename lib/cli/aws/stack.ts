@@ -5,8 +5,7 @@ import {
 } from '@aws-sdk/client-cloudformation';
 import { GetQueueUrlCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { OUTPUTS } from '../../cdk/outputs.js';
-import type { ClientSettings } from './clients.js';
-import type { Address } from './target.js';
+import type { Address, ClientSettings } from './clients.js';
 
 interface ConsumerResources {
   readonly mappingId: string;

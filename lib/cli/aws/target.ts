@@ -4,12 +4,7 @@ import { DEFAULT_STACK_NAME } from '../../cdk/outputs.js';
 import { sqsClientFor } from '../../sqs/client.js';
 import { checkQueueUrl, regionOf } from '../../sqs/queue-url.js';
 import type { TargetOptions } from '../options.js';
-import { type ClientSettings, clientSettings, type Place } from './clients.js';
-
-export interface Address {
-  readonly queueUrl: string;
-  readonly ledgerTable?: string | undefined;
-}
+import { type Address, type ClientSettings, clientSettings, type Place } from './clients.js';
 
 /** The queue that a command works on. */
 export interface Target extends Address, Place {

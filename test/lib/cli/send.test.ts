@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { byGroup, DENIED, numbered, on } from '../producer/support.js';
 import { jsonLines, useCommand } from './support.js';
 
@@ -101,7 +102,7 @@ describe('after a failure midway, sending the unsent file completes the job', ()
       on('SendMessageBatch', () => {
         if (arrived.length < 10) return undefined;
         child.kill('SIGINT');
-        return new Promise(() => {});
+        return once(child.stderr, 'data').then(() => DENIED);
       }),
     );
     expect(await ended).toMatchObject({ code: 130, stderr: expect.stringContaining('Left 30 unsent messages') });

@@ -100,7 +100,8 @@ test.each([
 });
 
 test('a queue that is not there, or does not answer, is explained', async () => {
-  const { unjam, queueUrl } = setUp();
+  const { unjam, queueUrl, env } = setUp();
+  env.AWS_MAX_ATTEMPTS = '1';
   expect((await unjam(`doctor --queue-url ${queueUrl.replace('orders', 'gone')}`)).stderr).toMatch(
     /^error: There is no queue at .*\n$/,
   );

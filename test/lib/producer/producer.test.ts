@@ -1,3 +1,4 @@
+import { setTimeout as realPause } from 'node:timers/promises';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import fc from 'fast-check';
 import { FifoProducer, SendError } from 'sqs-unjam/producer';
@@ -7,6 +8,33 @@ const local = useServer();
 const onSend = (fault) => local.server.intercept(on('SendMessageBatch', fault));
 const refuse = (entries) => ({ type: 'fail-in-part', ids: entries.map(({ Id }) => Id) });
 
+beforeEach(() => jest.useFakeTimers({ doNotFake: ['setImmediate', 'nextTick'] }));
+afterEach(() => jest.useRealTimers());
+
+/** Time stands still while a call is under way. Between calls it skips to the next timer. */
+function skippingPauses(client, producer) {
+  let calls = 0;
+  const call = client.send.bind(client);
+  client.send = (...request) => {
+    calls++;
+    return call(...request).finally(() => calls--);
+  };
+  return {
+    async send(...request) {
+      let ended = false;
+      const sending = producer.send(...request);
+      Promise.allSettled([sending]).then(() => {
+        ended = true;
+      });
+      for (let quietTurns = 0; !ended; quietTurns = calls > 0 ? 0 : quietTurns + 1) {
+        await realPause(1);
+        if (quietTurns > 0 && calls === 0) jest.advanceTimersToNextTimer();
+      }
+      return sending;
+    },
+  };
+}
+
 /** The SDK's own retries are off, so that every fault reaches the producer. */
 function setUp(settings = {}, options = {}) {
   const made = local.createQueue(settings);
@@ -14,7 +42,8 @@ function setUp(settings = {}, options = {}) {
   // In jest's sandbox Node's own errors are no instances of Error, and the SDK would drop their code.
   const intoSandbox = (error) => Promise.reject(error instanceof Error ? error : Object.assign(new Error(), error));
   client.middlewareStack.add((next) => (call) => next(call).catch(intoSandbox), { step: 'deserialize' });
-  return { ...made, producer: new FifoProducer({ queueUrl: made.queueUrl, client, ...options }) };
+  const producer = new FifoProducer({ queueUrl: made.queueUrl, client, ...options });
+  return { ...made, producer: skippingPauses(client, producer) };
 }
 
 async function failureOf(sending) {
@@ -89,6 +118,18 @@ describe('calls', () => {
     expect(error).toMatchObject({ sent: 0, cause: { name: 'RequestThrottled' } });
     expect(calls).toBeLessThan(80);
   });
+});
+
+test('after an abort, a call that hangs is given up in two seconds, and its message is in doubt', async () => {
+  const { producer } = setUp();
+  const stop = new AbortController();
+  onSend(() => {
+    stop.abort();
+    jest.advanceTimersByTime(2_000);
+    return new Promise(() => {});
+  });
+  const error = await failureOf(producer.send(numbered(2, 1), { signal: stop.signal }));
+  expect(error).toMatchObject({ sent: 0, failed: [{ index: 0, inDoubt: true }], unsent: { length: 2 } });
 });
 
 describe('input', () => {

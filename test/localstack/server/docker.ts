@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { answers, succeeds } from './commands.js';
-import type { Started } from './index.js';
+import type { Started } from './started.js';
 
 export async function dockerAnswers(): Promise<boolean> {
   return (await answers(['docker', 'compose', 'version'])) && answers(['docker', 'info']);

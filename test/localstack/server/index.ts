@@ -2,16 +2,9 @@ import { setTimeout } from 'node:timers/promises';
 import { dockerAnswers, startInDocker } from './docker.js';
 import { versionAt } from './endpoint.js';
 import { startInPython } from './python.js';
+import type { Started } from './started.js';
 
 const START_SECONDS = 180;
-
-/** A LocalStack that may not be listening yet. */
-export interface Started {
-  readonly how: string;
-  readonly whereToLook: string;
-  hasFailed(): boolean;
-  stop(): Promise<void>;
-}
 
 export interface LocalStack {
   readonly description: string;

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { build } from 'esbuild';
 import { ROOT } from '../../support/manual.js';
-import type { Started } from './index.js';
 import { installedPython } from './install.js';
+import type { Started } from './started.js';
 
 const CACHE = join(ROOT, '.cache/localstack');
 
