@@ -1,13 +1,14 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { SQSBatchResponse } from 'aws-lambda';
 import { awsPlatform } from './aws/platform.js';
+import { bind } from './bind.js';
 import { consume } from './consumer/consume.js';
 import { begin } from './consumer/invocation.js';
 import { refuse } from './core/checks.js';
 import { splitByGroup } from './core/delivery.js';
 import { HOST, type Platform, shared } from './core/platform.js';
 import { checkArguments } from './options.js';
-import { backstopWarning, toPolicy } from './policy/policy.js';
+import { backstopWarning } from './policy/policy.js';
 import type { FifoHandler, FifoHandlerOptions, MessageFunction } from './types.js';
 
 /** Only a schema can give `message.data` another type, since only then is the body parsed. */
@@ -22,7 +23,7 @@ export function fifoHandler<Schema extends StandardSchemaV1 | undefined = undefi
   options: FifoHandlerOptions<DataOf<Schema>> & { readonly schema?: Schema } = {},
 ): FifoHandler {
   checkArguments(run, options);
-  const consumer = { run, options, policy: toPolicy(options) };
+  const consumer = bind(run, options);
   const checked = new WeakSet<Platform['limits']>();
   let aws: Platform | undefined;
 

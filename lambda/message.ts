@@ -3,7 +3,7 @@ import type { Delivery } from './core/delivery.js';
 import { InvalidBody } from './core/errors.js';
 import { mapValues } from './core/map-values.js';
 import { describe } from './core/thrown.js';
-import type { Abortable, AttemptContext, Message } from './types.js';
+import type { Message } from './types.js';
 
 const MAX_ISSUES = 5;
 
@@ -12,15 +12,6 @@ export function toMessage<Data>({ id, groupId, body, attributes, record }: Deliv
     BinaryValue ? Buffer.from(BinaryValue) : StringValue,
   );
   return { id, groupId, body, data, attributes: values, record };
-}
-
-const SIGNAL_ON_DEMAND: ProxyHandler<{ readonly attempt: number; readonly signal: Abortable }> = {
-  get: (target, name) => (name === 'signal' ? target.signal.signal : Reflect.get(target, name)),
-};
-
-/** `signal` is made only if read, yet `{ ...context }` keeps it. An own getter would too, but is slow to define. */
-export function toContext(attempt: number, run: Abortable): AttemptContext {
-  return new Proxy({ attempt, signal: run }, SIGNAL_ON_DEMAND) as unknown as AttemptContext;
 }
 
 /** Throws `InvalidBody` if the body is at fault. Anything that the schema itself throws is an ordinary failure. */

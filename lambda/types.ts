@@ -1,9 +1,9 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import type { Logger } from './core/log-entry.js';
-import type { Reason } from './core/verdict.js';
+import type { AttemptContext, DeadLetterDetails, DiscardDetails, RetryDetails } from './core/user-code.js';
 import type { Rule } from './policy/rules.js';
-import type { Attempts, ScheduleOptions } from './policy/schedule.js';
+import type { ScheduleOptions } from './policy/schedule.js';
 
 export interface Message<Data = string> {
   readonly id: string;
@@ -17,36 +17,8 @@ export interface Message<Data = string> {
   readonly record: SQSRecord;
 }
 
-export interface Abortable {
-  /** Aborts when the time is up. Work that goes on after that ends the process, so that it cannot overtake. */
-  readonly signal: AbortSignal;
-}
-
-export interface AttemptContext extends Abortable {
-  /** 1 on the first run. Waiting behind another message does not raise it, and neither does `RetryLater`. */
-  readonly attempt: number;
-}
-
 /** Return to acknowledge the message; throw to fail this attempt. */
 export type MessageFunction<Data = string> = (message: Message<Data>, context: AttemptContext) => unknown;
-
-export interface DiscardDetails extends Abortable {
-  readonly error: unknown;
-}
-
-export interface RetryDetails extends DiscardDetails {
-  /** The attempt that failed, as its rule counts them. */
-  readonly attempt: number;
-  readonly attempts: Attempts;
-  readonly waitSeconds: number;
-}
-
-export interface DeadLetterDetails extends Abortable {
-  /** What was thrown. After a crash, or when it was thrown in an earlier invocation, an `Error` that describes it. */
-  readonly error: unknown;
-  readonly reason: Reason;
-  readonly attempts: number;
-}
 
 /** Runs after the fact and cannot change it. `message.data` is undefined if the body does not fit the schema. */
 export type Hook<Data, Details> = (message: Message<Data | undefined>, details: Details) => unknown;

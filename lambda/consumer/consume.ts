@@ -1,32 +1,30 @@
 import type { SQSBatchResponse } from 'aws-lambda';
 import type { Group } from '../core/delivery.js';
-import { toPlan } from '../policy/recovery.js';
-import { chargeCrashes } from './crashes.js';
 import { fence } from './fence.js';
 import { runGroups } from './groups.js';
 import { type HandBack, handBackAfterFault } from './hand-back.js';
 import type { Invocation } from './invocation.js';
-import { hold, setWaits } from './visibility.js';
+import { recover } from './recovery.js';
+import { ensureVisibility, setWaits } from './visibility.js';
 
 /** One batch, from the ledger's memory of it to Lambda's response. A healthy one makes no AWS call on the way. */
-export async function consume<Data>(invocation: Invocation<Data>, groups: readonly Group[]): Promise<SQSBatchResponse> {
-  const { books, deadline, report, supervisor } = invocation;
+export async function consume(invocation: Invocation, groups: readonly Group[]): Promise<SQSBatchResponse> {
+  const { deadline, ledger, report, supervisor } = invocation;
   const handBacks: HandBack[] = [];
 
   // Only a message that was received before can have a history. Without it, its group cannot run.
-  const unread = await books.read(groups);
+  const unread = await ledger.read(groups);
   handBacks.push(...unread.map((group) => handBackAfterFault(invocation, group)));
   const known = groups.filter((group) => !unread.includes(group));
 
   // After a crash, messages run one at a time, so that the next crash names its culprit.
-  chargeCrashes(invocation, known);
-  const plan = toPlan(invocation, known);
+  const plan = recover(invocation, known);
 
   // Nothing runs unless it stays hidden from other invocations until this one has ended.
-  const held = await hold(invocation, plan);
-  handBacks.push(...held.handBacks);
+  const hidden = await ensureVisibility(invocation, plan);
+  handBacks.push(...hidden.handBacks);
 
-  handBacks.push(...(await runGroups(invocation, held.groups, plan)));
+  handBacks.push(...(await runGroups(invocation, hidden.groups, plan)));
 
   if (supervisor.running > 0) return fence(invocation, groups, handBacks);
   await setWaits(invocation, handBacks, deadline.closeUntil);

@@ -3,7 +3,7 @@ export interface Deadline {
   readonly startedAt: number;
   /** Groups that need neither the ledger nor an extension stop waiting for those that do. */
   readonly readUntil: number;
-  readonly holdUntil: number;
+  readonly extendUntil: number;
   /** The user's code is aborted, and the reserve begins. */
   readonly workUntil: number;
   /** Ledger writes and dead letters give way to the closing calls. */
@@ -24,7 +24,7 @@ export function toDeadline(now: number, remainingMs: number): Deadline {
   return {
     startedAt: now,
     readUntil: now + workMs * 0.5,
-    holdUntil: now + workMs * 0.75,
+    extendUntil: now + workMs * 0.75,
     workUntil,
     recordUntil: workUntil + reserveMs * 0.75,
     closeUntil: workUntil + reserveMs * 0.95,

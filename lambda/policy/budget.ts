@@ -2,17 +2,17 @@ import type { QueueLimits } from '../core/settings.js';
 import { SQS } from '../core/sqs.js';
 import { receivesNeeded } from './backstop.js';
 
-/** How much of a limit is left: `low` ends open-ended retries, and `none` ends all. */
-type Supply = 'plenty' | 'low' | 'none';
+/** How much of a limit is left: `low` ends open-ended waits, and `none` ends all. */
+type Level = 'plenty' | 'low' | 'none';
 
 /** What the backstop and the retention period leave for handing some messages back. */
-export interface Room {
-  readonly backstop: Supply;
-  readonly retention: Supply;
+export interface RetryBudget {
+  readonly backstop: Level;
+  readonly retention: Level;
   readonly longestWaitSeconds: number;
 }
 
-interface RoomFacts extends QueueLimits {
+interface BudgetFacts extends QueueLimits {
   readonly timeoutSeconds: number;
   /** The runs to allow for each message. */
   readonly runs: number;
@@ -25,7 +25,7 @@ interface Queued {
 }
 
 /** `messages` would be handed back together: a head and its followers, in order. */
-export function roomFor(messages: readonly Queued[], facts: RoomFacts): Room {
+export function budgetFor(messages: readonly Queued[], facts: BudgetFacts): RetryBudget {
   return { backstop: receivesLeft(messages, facts), ...timeLeft(messages, facts) };
 }
 
@@ -33,25 +33,33 @@ export function isLastReceive(messages: readonly Queued[], { maxReceiveCount }: 
   return messages.some(({ receiveCount }) => receiveCount >= maxReceiveCount);
 }
 
-function receivesLeft(messages: readonly Queued[], facts: RoomFacts): Supply {
+/** With 5 attempts, the tenth message may need 60 more receives. So a backstop of 1,000 is low from its 940th on. */
+function receivesLeft(messages: readonly Queued[], facts: BudgetFacts): Level {
   if (isLastReceive(messages, facts)) return 'none';
   const isShort = ({ receiveCount }: Queued, index: number): boolean =>
     receiveCount + receivesNeeded(index + 1, facts.runs) >= facts.maxReceiveCount;
   return messages.some(isShort) ? 'low' : 'plenty';
 }
 
-function timeLeft(messages: readonly Queued[], facts: RoomFacts): Omit<Room, 'backstop'> {
+/**
+ * The comments work through ten messages that are 20 s old, with a retention of 180 s, a visibility timeout of 30 s and
+ * a function timeout of 4 s. Under the defaults, the same sums let waits go on for 10.5 of the 14 days.
+ */
+function timeLeft(messages: readonly Queued[], facts: BudgetFacts): Omit<RetryBudget, 'backstop'> {
   const { retentionSeconds: retention, visibilityTimeoutSeconds: visibility, timeoutSeconds: timeout } = facts;
   const age = (facts.now - Math.min(...messages.map(({ sentAt }) => sentAt))) / 1000;
 
-  // A retry needs an invocation, and comes back late if its wait could not be set.
-  const usable = retention - age - timeout - Math.min(visibility, retention / 16);
-  // Waits stay clear of the last part of the retention period. It is kept for the followers, received or not.
-  const kept = Math.min(Math.max((messages.length - 1) * timeout, retention / 4), retention / 2);
-  const spare = usable - kept;
-  // Inside that part, waits shrink so that everyone's attempts still fit.
+  // A wait that could not be set lasts a visibility timeout. Allow for that, up to a sixteenth of the retention: 11 s.
+  const lateness = Math.min(visibility, retention / 16);
+  // The last retry needs an invocation too: 180 - 20 - 4 - 11 = 145 s.
+  const usable = retention - age - timeout - lateness;
+  // Keep an invocation for each follower, but at least a quarter of the retention (more followers may lie beyond this
+  // batch) and at most half: 9 x 4 = 36 s is raised to 45 s, which leaves 100 s for waits.
+  const forFollowers = Math.min(Math.max((messages.length - 1) * timeout, retention / 4), retention / 2);
+  const spare = usable - forFollowers;
+  // Once that is gone, every attempt that is still to come gets an equal share of what remains: 45 s / 60 receives.
   const share = usable / receivesNeeded(messages.length, facts.runs);
-  // SQS's cap counts from the receive, which may lie a whole visibility timeout before this invocation.
+  // SQS's 12 hours count from the receive, which may lie a whole visibility timeout before this invocation.
   const cap = SQS.visibilitySeconds - timeout - Math.min(visibility, SQS.visibilitySeconds / 2);
 
   return {

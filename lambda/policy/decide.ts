@@ -1,103 +1,97 @@
-import { isRetryLater } from '../core/errors.js';
-import type { History } from '../core/history.js';
-import { causeChain, orElse } from '../core/thrown.js';
+import type { Ending, TimedOut } from '../core/ending.js';
+import { InvalidBody, isRetryLater } from '../core/errors.js';
+import type { Failure } from '../core/history.js';
+import { causeChain, describe, orElse, shortened } from '../core/thrown.js';
+import type { Attempts } from '../core/user-code.js';
 import type { Reason } from '../core/verdict.js';
-import type { Room } from './budget.js';
-import type { Policy } from './policy.js';
+import type { Decision, Situation, Turn } from './decision.js';
 import { firstMatch } from './rules.js';
-import { type Attempts, waitAfter } from './schedule.js';
+import { waitAfter } from './schedule.js';
 
-export interface Failure {
-  readonly kind: 'threw' | 'timed-out' | 'invalid-body';
-  readonly error: unknown;
+/** A run, and what else took time from it. */
+export interface Run extends Turn {
+  readonly ending: Ending;
+  /** Before it started, one of the handler's own AWS calls had to be repeated. */
+  readonly awsWasSlow: boolean;
+  /** Loading the SDK and reading the ledger come before every retry, so a start by this time is not late. */
+  readonly onTimeUntil: number;
 }
 
-/** "Attempt 2 of 3", under the rule that applied. */
-export interface Count {
-  readonly attempt: number;
-  readonly attempts: Attempts;
+/** What a run's ending means for its message. Faults in the user's predicates and wait functions go to `mistakes`. */
+export function decide(situation: Situation, run: Run, mistakes: Set<string>): Decision {
+  const { ending } = run;
+  if (ending.kind === 'returned') return { outcome: 'succeed', record: run.isolated || situation.policy.checkpoint };
+  if (ending.kind === 'threw') return decideFailure(situation, ending.error, 'attempts-exhausted', mistakes);
+  return excuseTimeout(run, ending) ?? decideFailure(situation, ending.error, 'timed-out', mistakes);
 }
 
-type Action =
-  | { readonly action: 'retry' | 'postpone'; readonly waitSeconds: number }
-  | { readonly action: 'discard' }
-  | { readonly action: 'dead-letter'; readonly reason: Reason };
+/** A timeout is not the message's own if something else took the time that it lacked. */
+function excuseTimeout(run: Run, { limit, startedAt, eventLoopWasBusy }: TimedOut): Decision | undefined {
+  const startedLate = !run.first || run.awsWasSlow || startedAt > run.onTimeUntil;
+  if (limit === 'deadline' && startedLate) {
+    return { outcome: 'hand-back', why: 'the deadline cut its run short', nextRun: 'ordinary' };
+  }
+  if (run.lanes > 1 && eventLoopWasBusy) {
+    return { outcome: 'hand-back', why: 'it timed out while the process was busy', nextRun: 'isolated' };
+  }
+  return undefined;
+}
 
-/** What to do about a failure, and the history with that failure counted. */
-type Decision = Action & Count & { readonly history: History };
-
-/** One crash proves nothing: a neighbour's stray promise, or an end that could not be recorded, looks the same. */
-const CRASHES_THAT_CONVICT = 2;
-
-/** `chance` is a random number from 0 to 1. Faults in the user's predicates and wait functions go to `mistakes`. */
-export function decide(
-  policy: Policy,
-  before: History,
-  { kind, error }: Failure,
-  room: Room,
-  chance: number,
-  mistakes: Set<string>,
-): Decision {
+/** `reason` is that of the dead letter, should this be the last attempt. */
+function decideFailure(situation: Situation, error: unknown, reason: Reason, mistakes: Set<string>): Decision {
+  const { policy, history } = situation;
   const later = causeChain(error).find((link) => orElse(() => isRetryLater(link), false));
-  const rule = kind === 'invalid-body' || later ? undefined : firstMatch(policy.rules, error, mistakes);
+  const isInvalid = orElse(() => error instanceof InvalidBody, false);
+  const rule = isInvalid || later ? undefined : firstMatch(policy.rules, error, mistakes);
   const treatment = rule ?? policy.otherwise;
   const { counter, attempts } = treatment;
-  const attempt = (before.failures[counter] ?? 0) + 1;
-  const history = later
-    ? { ...before, postponed: before.postponed + 1 }
-    : { ...before, attempts: before.attempts + 1, failures: { ...before.failures, [counter]: attempt } };
+  const attempt = (history.failures[counter] ?? 0) + 1;
 
-  const retry = (action: 'retry' | 'postpone', seconds: number): Action => {
-    const reason = limitReached(policy, history, room, action === 'postpone' || attempts === 'unlimited');
-    return reason ? deadLetterFor(reason) : { action, waitSeconds: Math.min(seconds, room.longestWaitSeconds) };
-  };
-  const choose = (): Action => {
-    if (isRetryLater(later)) return retry('postpone', Math.ceil(later.seconds));
-    if (kind === 'invalid-body') return deadLetterFor(kind);
-    if (rule?.action === 'dead-letter') return deadLetterFor('rule');
-    if (rule?.action === 'discard') return { action: 'discard' };
-    if (!isSpent(attempt, attempts)) return retry('retry', waitAfter(treatment, attempt, error, chance, mistakes));
-    if (treatment.whenExhausted === 'discard') return { action: 'discard' };
-    return deadLetterFor(kind === 'timed-out' ? kind : 'attempts-exhausted');
-  };
-  return { ...choose(), attempt, attempts, history };
+  if (isRetryLater(later)) {
+    const failure = { error, attempt, attempts, history: { ...history, postponed: history.postponed + 1 } };
+    return wait(situation, 'postpone', failure, Math.ceil(later.seconds));
+  }
+
+  const failures = { ...history.failures, [counter]: attempt };
+  const failure = { error, attempt, attempts, history: { ...history, attempts: history.attempts + 1, failures } };
+  if (isInvalid) return deadLetter(situation, failure, 'invalid-body');
+  if (rule?.action === 'dead-letter') return deadLetter(situation, failure, 'rule');
+  if (rule?.action === 'discard') return { outcome: 'discard', failure };
+  if (!isLastAttempt(attempt, attempts)) {
+    return wait(situation, 'retry', failure, waitAfter(treatment, attempt, error, situation.random(), mistakes));
+  }
+  if (treatment.whenExhausted === 'discard') return { outcome: 'discard', failure };
+  return deadLetter(situation, failure, reason);
 }
 
-/** For a message that started alone and never ended. Without a `reason`, it runs again. */
-export function decideCrash(
-  policy: Policy,
-  { started: _, ...before }: History,
-  room: Room,
-): Count & { readonly history: History; readonly reason?: Reason } {
-  const { counter, attempts } = policy.otherwise;
-  const crashes = (before.crashes ?? 0) + 1;
-  // It takes two crashes to convict, so the last attempt can be made twice.
-  const attempt = Math.min((before.failures[counter] ?? 0) + crashes, attempts === 'unlimited' ? Infinity : attempts);
-  const history = { ...before, crashes, attempts: before.attempts + 1 };
-  if (crashes < CRASHES_THAT_CONVICT) return { attempt, attempts, history };
-  const reason = isSpent(attempt, attempts) ? 'crashed' : limitReached(policy, history, room, attempts === 'unlimited');
-  return { attempt, attempts, history, reason };
+function wait(situation: Situation, outcome: 'retry' | 'postpone', failure: Failure, seconds: number): Decision {
+  const limit = limitReached(situation, failure, outcome === 'postpone' || failure.attempts === 'unlimited');
+  if (limit) return deadLetter(situation, failure, limit);
+  return { outcome, failure, waitSeconds: Math.min(seconds, situation.budget.longestWaitSeconds) };
 }
 
-/** The history once a run has ended without a crash. A lone crash before it is forgiven; a row of them stays spent. */
-export function survived({ otherwise: { counter } }: Policy, history: History): History {
-  const { started: _, crashes, ...rest } = history;
-  if (crashes === undefined) return rest;
-  const spent = (rest.failures[counter] ?? 0) + (crashes < CRASHES_THAT_CONVICT ? 0 : crashes);
-  return { ...rest, crashes: 0, failures: { ...rest.failures, [counter]: spent } };
+/**
+ * The limit of the queue that forbids another wait, if any. An open-ended wait (`RetryLater` or `'unlimited'`) gives
+ * way as soon as a limit is low, so that the followers get their attempts, but not before it has had its usual runs.
+ */
+export function limitReached(
+  { policy, budget }: Situation,
+  { history }: Failure,
+  openEnded: boolean,
+): Reason | undefined {
+  const givesWay = openEnded && history.attempts + history.postponed >= policy.runs;
+  const limits = ['backstop', 'retention'] as const;
+  return limits.find((limit) => budget[limit] === 'none' || (givesWay && budget[limit] === 'low'));
 }
 
-function deadLetterFor(reason: Reason): Action {
-  return { action: 'dead-letter', reason };
-}
-
-function isSpent(attempt: number, attempts: Attempts): boolean {
+export function isLastAttempt(attempt: number, attempts: Attempts): boolean {
   return attempts !== 'unlimited' && attempt >= attempts;
 }
 
-/** Open-ended retries stop early for their followers' sake, but not before they have had a message's usual runs. */
-function limitReached(policy: Policy, history: History, room: Room, openEnded: boolean): Reason | undefined {
-  const yields = openEnded && history.attempts + history.postponed >= policy.runs;
-  const limits = ['backstop', 'retention'] as const;
-  return limits.find((limit) => room[limit] === 'none' || (yields && room[limit] === 'low'));
+export function deadLetter({ now }: Situation, failure: Failure, reason: Reason): Decision {
+  const { error, history } = failure;
+  const detail = reason === 'invalid-body' && error instanceof InvalidBody ? error.detail : undefined;
+  const text = detail ? shortened(`${describe(error)}: ${detail}`) : describe(error);
+  const verdict = { reason, error: text, attempts: history.attempts, at: new Date(now).toISOString() };
+  return { outcome: 'dead-letter', verdict, failure };
 }

@@ -16,9 +16,12 @@ export interface Policy {
   readonly otherwise: Treatment;
   /** The most runs that one message can have under all counters together, with 'unlimited' read as the default. */
   readonly runs: number;
+  readonly checkpoint: boolean;
 }
 
-export function toPolicy(options: ScheduleOptions & { readonly rules?: readonly Rule[] }): Policy {
+export function toPolicy(
+  options: ScheduleOptions & { readonly rules?: readonly Rule[]; readonly checkpoint?: boolean },
+): Policy {
   const otherwise = { ...toSchedule(options), counter: 'default' };
   const rules = (options.rules ?? []).map((rule, index) => ({
     ...rule,
@@ -29,7 +32,12 @@ export function toPolicy(options: ScheduleOptions & { readonly rules?: readonly 
   const retries = [otherwise, ...rules.filter((rule) => rule.action === 'retry')].map(
     ({ attempts }) => (attempts === 'unlimited' ? DEFAULT_ATTEMPTS : attempts) - 1,
   );
-  return { rules, otherwise, runs: retries.reduce((sum, count) => sum + count, 1) };
+  return {
+    rules,
+    otherwise,
+    runs: retries.reduce((sum, count) => sum + count, 1),
+    checkpoint: options.checkpoint ?? false,
+  };
 }
 
 /** Synth assumes the default attempts, so only the handler can tell whether its own could outrun the backstop. */

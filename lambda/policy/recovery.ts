@@ -1,53 +1,42 @@
-import type { Bookkeeper } from '../consumer/bookkeeper.js';
-import type { Invocation } from '../consumer/invocation.js';
-import { type Delivery, type Group, isFirstReceive } from '../core/delivery.js';
+import type { Delivery, Group } from '../core/delivery.js';
+import type { History } from '../core/history.js';
+import type { QueueLimits } from '../core/settings.js';
 import { isLastReceive } from './budget.js';
+import { stateOf } from './state.js';
 
-export interface Plan {
+/** How a batch runs, given what went wrong with its messages before. */
+export interface RecoveryPlan {
+  /** Run one message at a time and record each start and end, so that a crash names its culprit. */
+  readonly isolated: boolean;
   /** The groups to run, in the order in which they start. */
   readonly groups: readonly Group[];
-  /** Groups to hand back before anything runs. */
-  readonly handBackFirst: readonly Group[];
+  /** Groups to hand back before anything runs, so that they do not go down with a suspect. */
+  readonly sentAhead: readonly Group[];
   /** Groups that came back without having been handed back: after a crash, a hard timeout or a throttle. */
   readonly unexplained: readonly Group[];
-  /** Run one message at a time, and record each start and end. */
-  readonly alone: boolean;
 }
 
-export function toPlan<Data>({ books, platform }: Invocation<Data>, all: readonly Group[]): Plan {
-  if (all.every(isFirstReceive)) {
-    return { groups: all, handBackFirst: [], unexplained: [], alone: false };
+type HistoryOf = (delivery: Delivery) => History;
+
+export function planRecovery(all: readonly Group[], historyOf: HistoryOf, limits: QueueLimits): RecoveryPlan {
+  const headOf = (group: Group): Delivery => group.find((one) => !historyOf(one).settled) ?? group[0];
+  const stillToRun = (group: Group): History[] => group.map(historyOf).filter((one) => !one.settled && !one.verdict);
+
+  // The group that was received most often without getting a run starts first, so that none starves.
+  const passedOver = (head: Delivery): number =>
+    head.receiveCount - historyOf(head).attempts - historyOf(head).postponed;
+  const groups = all.toSorted((a, b) => passedOver(headOf(b)) - passedOver(headOf(a)));
+  const unexplained = groups.filter((group) => {
+    const head = headOf(group);
+    return stateOf(historyOf(head), head.receiveCount) === 'unexplained';
+  });
+
+  // A suspect is a message whose last run crashed. It will likely do so again, so its group gets the invocation.
+  const suspect = groups.find((group) => stillToRun(group).some(({ crashes }) => crashes));
+  const others = groups.filter((group) => group !== suspect);
+  if (suspect && !others.some((group) => isLastReceive(group, limits))) {
+    return { isolated: true, groups: [suspect], sentAhead: others, unexplained };
   }
-  const groups = all.toSorted((a, b) => idleReceives(books, b) - idleReceives(books, a));
-  const unexplained = groups.filter((group) => !isExplained(books, group));
-  const crashesOf = (group: Group): number[] =>
-    group.flatMap((delivery) => {
-      const { crashes, settled, verdict } = books.history(delivery);
-      return crashes === undefined || settled || verdict ? [] : [crashes];
-    });
-
-  // A message that has just crashed will likely do so again. Other groups go elsewhere instead of going down with it.
-  const culprit = groups.find((group) => crashesOf(group).some((crashes) => crashes > 0));
-  const others = groups.filter((group) => group !== culprit);
-  if (culprit && !others.some((group) => isLastReceive(group, platform.limits))) {
-    return { groups: [culprit], handBackFirst: others, unexplained, alone: true };
-  }
-  const alone = unexplained.length > 0 || groups.some((group) => crashesOf(group).length > 0);
-  return { groups, handBackFirst: [], unexplained, alone };
-}
-
-function headOf(books: Bookkeeper, group: Group): Delivery | undefined {
-  return group.find((delivery) => !books.history(delivery).settled);
-}
-
-function isExplained(books: Bookkeeper, group: Group): boolean {
-  const head = headOf(books, group);
-  return !head || head.receiveCount === (books.history(head).handedBack?.receive ?? 0) + 1;
-}
-
-/** Receives that did not go on the head's own runs. The group with the most starts first, so that none starves. */
-function idleReceives(books: Bookkeeper, group: Group): number {
-  const head = headOf(books, group) ?? group[0];
-  const { attempts, postponed } = books.history(head);
-  return head.receiveCount - attempts - postponed;
+  const hasEverCrashed = groups.flatMap(stillToRun).some(({ crashes }) => crashes !== undefined);
+  return { isolated: unexplained.length > 0 || hasEverCrashed, groups, sentAhead: [], unexplained };
 }

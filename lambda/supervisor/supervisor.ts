@@ -1,76 +1,80 @@
 import type { Deadline } from '../core/deadline.js';
+import type { Ending, TimedOut } from '../core/ending.js';
+import { MessageTimeout } from '../core/errors.js';
 import type { Job, Platform } from '../core/platform.js';
-import type { Abortable } from '../types.js';
-import { type Ending, Run } from './run.js';
 
-const RETURNED: Ending = { kind: 'returned' };
-const NEVER = Number.POSITIVE_INFINITY;
+/** The user's code. It calls `getSignal` if and when it wants its signal, which tells us that it may heed it. */
+export type Work = (getSignal: () => AbortSignal) => unknown;
 
-/** Runs the user's code within its time, and knows whether any of it is still running. One alarm serves all runs. */
+/** Runs the user's code within its time, and knows whether any of it is still running. */
 export class Supervisor {
   running = 0;
   /** The longest that any work has taken in this invocation. */
   longestMs = 0;
-  private readonly runs: Run[] = [];
-  private alarmAt = NEVER;
-  private cancelAlarm: (() => void) | undefined;
 
   constructor(
     private readonly platform: Platform,
     private readonly deadline: Deadline,
-    private readonly limitSeconds = NEVER,
+    private readonly limitSeconds = Number.POSITIVE_INFINITY,
   ) {}
 
-  /** Never rejects, and resolves no later than the grace period after the limit. */
-  run(job: Job, work: (run: Abortable) => unknown, until = this.deadline.workUntil): Promise<Ending> {
-    const { observer } = this.platform;
+  /**
+   * Aborts the work after `limitSeconds` or at `until`, whichever comes first, and then gives it a grace period to
+   * end. Work that outlasts that too is reported as a runaway. Never rejects.
+   */
+  run(job: Job, work: Work, until = this.deadline.workUntil): Promise<Ending> {
+    const { deadline, platform } = this;
+    const { clock } = platform;
+    const startedAt = clock.now();
+    const idleAtStart = platform.idleMs();
+    const limit = startedAt + this.limitSeconds * 1000 <= until ? 'messageTimeoutSeconds' : 'deadline';
+    const allowedMs = Math.max(Math.min(this.limitSeconds * 1000, until - startedAt), 0);
+
+    let controller: AbortController | undefined;
+    let timedOut: TimedOut | undefined;
+    const getSignal = (): AbortSignal => {
+      controller ??= new AbortController();
+      if (timedOut) controller.abort(timedOut.error);
+      return controller.signal;
+    };
+
     return new Promise((resolve) => {
-      const run = new Run(this.platform, this.limitSeconds * 1000, until, resolve);
-      this.runs.push(run);
+      let cancelTimer = clock.after(allowedMs, () => {
+        const busyMs = clock.now() - startedAt - (platform.idleMs() - idleAtStart);
+        const error = timeoutError(allowedMs, limit);
+        const eventLoopWasBusy = busyMs > allowedMs / 10;
+        const runaway: TimedOut = { kind: 'timed-out', limit, error, startedAt, eventLoopWasBusy, runaway: true };
+        const graceMs = Math.max(Math.min(deadline.graceMs, deadline.recordUntil - clock.now()), 0);
+        timedOut = runaway;
+        cancelTimer = clock.after(graceMs, () => resolve(runaway));
+        controller?.abort(error);
+        // Ledger writes follow and the reserve is short, so the SDK loads during the grace period.
+        platform.connect().catch(() => {});
+      });
+
       this.running++;
-      this.wakeBy(run.abortAt);
-      try {
-        Promise.resolve(observer ? observer.job(job, () => work(run)) : work(run)).then(
-          () => this.end(run, RETURNED),
-          (error: unknown) => this.end(run, { kind: 'threw', error }),
-        );
-      } catch (error) {
-        this.end(run, { kind: 'threw', error });
-      }
+      void this.call(job, () => work(getSignal)).then((ending) => {
+        this.running--;
+        this.longestMs = Math.max(this.longestMs, clock.now() - startedAt);
+        cancelTimer();
+        // Code that saw the abort may have returned with its job half done. Code that never looked has finished.
+        resolve(timedOut && controller ? { ...timedOut, runaway: false } : ending);
+      });
     });
   }
 
-  /** For when every run has been reported. */
-  stop(): void {
-    this.cancelAlarm?.();
-  }
-
-  private end(run: Run, ending: Ending): void {
-    this.running--;
-    this.longestMs = Math.max(this.longestMs, this.platform.clock.now() - run.startedAt);
-    run.end(ending);
-  }
-
-  private wakeBy(time: number): void {
-    if (time >= this.alarmAt) return;
-    const { clock } = this.platform;
-    this.cancelAlarm?.();
-    this.alarmAt = time;
-    this.cancelAlarm = clock.after(Math.max(time - clock.now(), 0), () => this.abortDue(time));
-  }
-
-  private abortDue(time: number): void {
-    const { deadline, platform } = this;
-    const graceMs = Math.max(Math.min(deadline.graceMs, deadline.recordUntil - platform.clock.now()), 0);
-    this.alarmAt = NEVER;
-    for (const run of this.runs.filter(({ canBeAborted }) => canBeAborted)) {
-      if (run.abortAt > time) {
-        this.wakeBy(run.abortAt);
-        continue;
-      }
-      run.abort(graceMs);
-      // Bookkeeping follows and the reserve is short, so the SDK loads during the grace period.
-      platform.connect().catch(() => {});
+  private async call(job: Job, work: () => unknown): Promise<Ending> {
+    const { observer } = this.platform;
+    try {
+      await (observer ? observer.job(job, work) : work());
+      return { kind: 'returned' };
+    } catch (error) {
+      return { kind: 'threw', error };
     }
   }
+}
+
+function timeoutError(allowedMs: number, limit: TimedOut['limit']): MessageTimeout {
+  const at = limit === 'deadline' ? "the invocation's deadline" : limit;
+  return new MessageTimeout(`still running after ${(allowedMs / 1000).toFixed(1)} s, at ${at}`);
 }

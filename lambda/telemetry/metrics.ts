@@ -10,16 +10,15 @@ export function emptyTally(): Tally {
   return { Succeeded: 0, Retried: 0, DeadLettered: 0, Discarded: 0, Crashed: 0, AwsCallsFailed: 0 };
 }
 
-const DIRECTIVE = JSON.stringify([
+const CloudWatchMetrics = [
   {
     Namespace: METRIC_NAMESPACE,
     Dimensions: [[METRIC_DIMENSION]],
     Metrics: METRICS.map((Name) => ({ Name, Unit: 'Count' })),
   },
-]);
+];
 
 /** One line in CloudWatch's embedded metric format. */
 export function metricsLine(queueName: string, tally: Tally, now: number): string {
-  const dimension = `"${METRIC_DIMENSION}":${JSON.stringify(queueName)}`;
-  return `{"_aws":{"Timestamp":${now},"CloudWatchMetrics":${DIRECTIVE}},${dimension},${JSON.stringify(tally).slice(1)}`;
+  return JSON.stringify({ _aws: { Timestamp: now, CloudWatchMetrics }, [METRIC_DIMENSION]: queueName, ...tally });
 }

@@ -1,11 +1,16 @@
 import type { Delivery, Group } from '../core/delivery.js';
+import type { Failure } from '../core/history.js';
 import type { LogEntry, Logger } from '../core/log-entry.js';
 import type { Platform } from '../core/platform.js';
 import { counted, safeJson } from '../core/text.js';
 import { describe, stackFrames } from '../core/thrown.js';
 import { REASONS, type Verdict } from '../core/verdict.js';
-import type { Count } from '../policy/decide.js';
 import { emptyTally, metricsLine } from './metrics.js';
+
+export interface ReportOptions {
+  readonly logger?: Logger;
+  readonly metrics?: boolean;
+}
 
 /** The words of one invocation's log, and the counts for its metrics line. */
 export class Reporter {
@@ -13,41 +18,43 @@ export class Reporter {
 
   constructor(
     private readonly platform: Platform,
-    private readonly options: { readonly logger?: Logger; readonly metrics?: boolean },
+    private readonly options: ReportOptions,
   ) {}
 
   succeeded(): void {
     this.tally.Succeeded++;
   }
 
-  retrying(delivery: Delivery, error: unknown, count: Count, waitSeconds: number, postponed: boolean): void {
+  retrying(delivery: Delivery, failure: Failure, waitSeconds: number, postponed: boolean): void {
     this.tally.Retried++;
     const message = postponed
-      ? `${ofAttempts(count)} is postponed and not spent; it runs again in ${waitSeconds} s`
-      : `${ofAttempts(count)} failed; retrying in ${waitSeconds} s`;
-    this.log(postponed ? 'info' : 'warn', { message, event: 'retry', ...about(delivery, count, error), waitSeconds });
+      ? `${ofAttempts(failure)} is postponed and not spent; it runs again in ${waitSeconds} s`
+      : `${ofAttempts(failure)} failed; retrying in ${waitSeconds} s`;
+    this.log(postponed ? 'info' : 'warn', { message, event: 'retry', ...about(delivery, failure), waitSeconds });
   }
 
-  discarded(delivery: Delivery, error: unknown, count: Count): void {
+  discarded(delivery: Delivery, failure: Failure): void {
     this.tally.Discarded++;
-    const message = `${ofAttempts(count)} failed; discarded by a rule`;
-    this.log('warn', { message, event: 'discard', ...about(delivery, count, error) });
+    const message = `${ofAttempts(failure)} failed; discarded by a rule`;
+    this.log('warn', { message, event: 'discard', ...about(delivery, failure) });
   }
 
-  /** `count` is unknown when the verdict is from an earlier invocation. */
-  deadLettered(delivery: Delivery, error: unknown, count: Count | undefined, { reason, attempts }: Verdict): void {
+  /** `failure` is unknown when the verdict is from an earlier invocation. */
+  deadLettered(delivery: Delivery, { reason, attempts, error }: Verdict, failure: Failure | undefined): void {
     this.tally.DeadLettered++;
     const runs = attempts > 1 ? `: 1 run and ${counted(attempts - 1, 'retry', 'retries')}` : '';
-    const last = count ? `${ofAttempts(count)} failed; ` : '';
+    // What a schema said can quote the body, so it stays out of the log.
+    const recalled = reason === 'invalid-body' ? REASONS[reason] : error;
+    const last = failure ? `${ofAttempts(failure)} failed; ` : '';
     const why = reason === 'attempts-exhausted' ? '' : ` because ${REASONS[reason]}`;
     const message = `${last}dead-lettered${why} (${counted(attempts, 'attempt')}${runs})`;
-    this.log('error', { message, event: 'dead-letter', ...about(delivery, count, error), reason });
+    this.log('error', { message, event: 'dead-letter', ...about(delivery, failure ?? { error: recalled }), reason });
   }
 
-  crashFound(delivery: Delivery, error: unknown, count: Count): void {
+  crashFound(delivery: Delivery, failure: Failure): void {
     this.tally.Crashed++;
-    const message = `${ofAttempts(count)} started alone and never ended`;
-    this.log('error', { message, event: 'crash', ...about(delivery, count, error) });
+    const message = `${ofAttempts(failure)} started alone and never ended`;
+    this.log('error', { message, event: 'crash', ...about(delivery, failure) });
   }
 
   handedBack(group: Group, why: string): void {
@@ -57,13 +64,8 @@ export class Reporter {
 
   awsFault(what: string, { id, groupId }: Delivery, cause: unknown): void {
     this.tally.AwsCallsFailed++;
-    this.log('error', {
-      message: `could not ${what}`,
-      event: 'aws-fault',
-      messageId: id,
-      groupId,
-      error: describe(cause),
-    });
+    const message = `could not ${what}`;
+    this.log('error', { message, event: 'aws-fault', messageId: id, groupId, error: describe(cause) });
   }
 
   fence(): void {
@@ -94,11 +96,10 @@ export class Reporter {
   }
 }
 
-function ofAttempts({ attempt, attempts }: Count): string {
+function ofAttempts({ attempt, attempts }: Failure): string {
   return `attempt ${attempt} of ${attempts}`;
 }
 
-function about({ id, groupId }: Delivery, count: Count | undefined, error: unknown): Partial<LogEntry> {
-  const { attempt, attempts } = count ?? {};
+function about({ id, groupId }: Delivery, { attempt, attempts, error }: Partial<Failure>): Partial<LogEntry> {
   return { messageId: id, groupId, attempt, attempts, error: describe(error), stack: stackFrames(error) };
 }

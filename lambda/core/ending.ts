@@ -1,0 +1,18 @@
+import type { MessageTimeout } from './errors.js';
+
+/** How a call into the user's code ended. A crash is not here, since no code is left to see it. */
+export type Ending = { readonly kind: 'returned' } | { readonly kind: 'threw'; readonly error: unknown } | TimedOut;
+
+export interface TimedOut {
+  readonly kind: 'timed-out';
+  /** The limit that it reached: its own, or the invocation's. */
+  readonly limit: 'messageTimeoutSeconds' | 'deadline';
+  readonly error: MessageTimeout;
+  readonly startedAt: number;
+  /** The event loop was busy for over a tenth of its time, with its own work or with another's. */
+  readonly eventLoopWasBusy: boolean;
+  /** It ignored its signal, and is still running. */
+  readonly runaway: boolean;
+}
+
+export const isRunaway = (ending: Ending): boolean => ending.kind === 'timed-out' && ending.runaway;

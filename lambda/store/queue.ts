@@ -1,0 +1,38 @@
+import type { Delivery } from '../core/delivery.js';
+import { type Verdict, withoutVerdict, withVerdict } from '../core/verdict.js';
+import type { Calls } from './calls.js';
+
+/** What one batch asks of SQS. */
+export class BatchQueue {
+  constructor(private readonly calls: Calls) {}
+
+  /** Returns whether SQS confirmed it. */
+  async sendDeadLetter(delivery: Delivery, verdict: Verdict, until: number): Promise<boolean> {
+    const { id, groupId, body } = delivery;
+    const sent = { ...verdict, queue: this.calls.platform.queueName };
+    const attributes = withVerdict(body, withoutVerdict(delivery.attributes), sent);
+    const failed = await this.calls.retryUntil(until, 'send a dead letter', [delivery], ({ queue }, _, signal) =>
+      queue.sendDeadLetter({ groupId, body, attributes, deduplicationId: id }, signal),
+    );
+    return failed.length === 0;
+  }
+
+  /** Hides each message until its time. Returns those for which that may have failed. */
+  hide(visibleAt: ReadonlyMap<Delivery, number>, until: number): Promise<readonly Delivery[]> {
+    return this.calls.retryUntil(until, 'set visibility', [...visibleAt.keys()], ({ queue }, deliveries, signal) => {
+      const now = this.calls.platform.clock.now();
+      const changes = deliveries.map((delivery) => ({
+        receiptHandle: delivery.receiptHandle,
+        seconds: Math.max(Math.ceil(((visibleAt.get(delivery) ?? now) - now) / 1000), 0),
+      }));
+      return queue.changeVisibility(changes, signal);
+    });
+  }
+
+  /** Returns the messages that may still be in the queue. */
+  delete(all: readonly Delivery[], until: number): Promise<readonly Delivery[]> {
+    return this.calls.retryUntil(until, 'delete messages', all, ({ queue }, some, signal) =>
+      queue.delete(some, signal),
+    );
+  }
+}
