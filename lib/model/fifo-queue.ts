@@ -13,8 +13,12 @@ import {
   REGION,
   type ReceivedMessage,
 } from './message.js';
-import { checked, type QueueSettings, SQS_DEFAULTS } from './settings.js';
+import { checked, type QueueAttributes, SQS_DEFAULTS } from './settings.js';
 import { checkRange, invalidParameter, SqsError } from './sqs-error.js';
+
+export interface QueueSettings extends QueueAttributes {
+  readonly redrive?: { readonly deadLetterQueue: FifoQueue; readonly maxReceiveCount: number };
+}
 
 const HANDLE = /^(?<queue>[^/]+)\/(?<id>[\da-f-]{36})\/(?<receive>\d+)$/;
 

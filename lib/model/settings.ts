@@ -1,24 +1,23 @@
 import { SQS } from '../../lambda/core/sqs.js';
-import type { FifoQueue } from './fifo-queue.js';
 import { checkRange } from './sqs-error.js';
 
-export interface QueueSettings {
+export interface QueueAttributes {
   readonly visibilityTimeoutSeconds: number;
   readonly retentionSeconds: number;
   readonly contentBasedDeduplication: boolean;
   readonly deduplicationScope: 'queue' | 'messageGroup';
-  readonly redrive?: { readonly deadLetterQueue: FifoQueue; readonly maxReceiveCount: number };
+  readonly redrive?: { readonly maxReceiveCount: number };
 }
 
 /** Those of SQS itself, not of `FifoConsumer`. */
-export const SQS_DEFAULTS: QueueSettings = {
+export const SQS_DEFAULTS: Omit<QueueAttributes, 'redrive'> = {
   visibilityTimeoutSeconds: 30,
   retentionSeconds: 4 * 24 * 3600,
   contentBasedDeduplication: false,
   deduplicationScope: 'queue',
 };
 
-export function checked(settings: QueueSettings): QueueSettings {
+export function checked<Settings extends QueueAttributes>(settings: Settings): Settings {
   const { visibilityTimeoutSeconds, retentionSeconds, redrive } = settings;
   const code = 'InvalidAttributeValue';
   checkRange('VisibilityTimeout', visibilityTimeoutSeconds, 0, SQS.visibilitySeconds, code);

@@ -1,6 +1,5 @@
 import { SQS } from '../../../lambda/core/sqs.js';
-import type { FifoQueue } from '../../model/fifo-queue.js';
-import type { QueueSettings } from '../../model/settings.js';
+import type { FifoQueue, QueueSettings } from '../../model/fifo-queue.js';
 import { SqsError } from '../../model/sqs-error.js';
 
 export type QueueAttributes = Readonly<Record<string, string>>;

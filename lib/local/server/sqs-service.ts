@@ -1,8 +1,8 @@
 import type { Clock } from '../../../lambda/core/clock.js';
 import { queueNameOf } from '../../../lambda/core/sqs.js';
+import type { QueueSettings } from '../../model/fifo-queue.js';
 import { FifoQueue } from '../../model/fifo-queue.js';
 import { ACCOUNT_ID } from '../../model/message.js';
-import type { QueueSettings } from '../../model/settings.js';
 import { SqsError } from '../../model/sqs-error.js';
 import { type CallContext, MESSAGE_ACTIONS } from './message-actions.js';
 import { attributesOf, toSettings } from './queue-attributes.js';
