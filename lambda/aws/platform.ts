@@ -2,8 +2,8 @@ import { realClock } from '../core/clock.js';
 import type { Platform, Services } from '../core/platform.js';
 import { fromEnvironment, type Settings } from '../core/settings.js';
 import { queueNameOf } from '../core/sqs.js';
-import { dynamoLedger } from './ledger.js';
 import { sqsQueue } from './queue.js';
+import { dynamoTable } from './table.js';
 
 /** Lambda, SQS and DynamoDB, as the environment describes them. */
 export function awsPlatform(): Platform {
@@ -31,6 +31,6 @@ async function connect(settings: Settings): Promise<Services> {
   // The consumer retries within its own deadline. Left alone, the SQS client prefers the queue URL to AWS_ENDPOINT_URL.
   return {
     queue: sqsQueue(settings, new SQSClient({ maxAttempts: 1, useQueueUrlAsEndpoint: false })),
-    ledger: dynamoLedger(settings.ledgerTable, new DynamoDBClient({ maxAttempts: 1 })),
+    table: dynamoTable(settings.ledgerTable, new DynamoDBClient({ maxAttempts: 1 })),
   };
 }

@@ -11,6 +11,7 @@ import { ensureVisibility, setWaits } from './visibility.js';
 export async function consume(invocation: Invocation, groups: readonly Group[]): Promise<SQSBatchResponse> {
   const { deadline, ledger, report, supervisor } = invocation;
   const handBacks: HandBack[] = [];
+  report.received(groups);
 
   // Only a message that was received before can have a history. Without it, its group cannot run.
   const unread = await ledger.read(groups);

@@ -1,34 +1,86 @@
+import { listKey, type Row } from './ledger.js';
+import { count, listOf, object, oneOf, optional, parseRow, recordOf, type Shape, text } from './shape.js';
 import type { Attempts } from './user-code.js';
-import type { Verdict } from './verdict.js';
+import { REASONS, type Verdict } from './verdict.js';
 
-/** What the ledger knows of one troubled message. Stored as JSON, so a field's name and meaning are a contract. */
+/**
+ * What the ledger knows of one troubled message. It is stored as JSON, so a field's name and meaning are a contract.
+ * Times are epoch milliseconds.
+ */
 export interface History {
-  /** Grows with each write, so that a write which arrives late cannot undo a later one. */
+  /** The row's version. */
   readonly version: number;
+
   /** Attempts spent under all rules together. */
   readonly attempts: number;
   /** Attempts spent under each rule. */
   readonly failures: Readonly<Record<string, number>>;
   /** Runs that ended in `RetryLater`. */
   readonly postponed: number;
+  /** Last attempts that were given back because of an outage. */
+  readonly spared?: number;
+  /** Timeouts that were excused because the handler's own AWS calls were slow. */
+  readonly excused?: number;
+  /** It has timed out, so each further run is isolated. */
+  readonly timedOut?: true;
   /** Crashes in a row while it ran isolated. Present from its first crash on, also when back at 0. */
   readonly crashes?: number;
-  /** Settled messages of its group whose own write failed. They would otherwise run again after it. */
-  readonly vouchesFor?: readonly string[];
+
+  readonly firstFailedAt?: number;
+  readonly lastFailedAt?: number;
+  /** When its first open-ended wait began. The floor under such waits rises from then. */
+  readonly openEndedSince?: number;
+  /** When an outage first spared it. */
+  readonly sparedSince?: number;
+  /** It has had its attempts restored after an outage. */
+  readonly restored?: true;
+
   /** It started isolated and no end was recorded. Found on a later receive, this means a crash. */
   readonly started?: true;
-  /** The receive on which it was handed back at the head of its group, and when (epoch ms). */
+  /** The receive on which it was handed back at the head of its group, and when. */
   readonly handedBack?: { readonly receive: number; readonly at: number };
+  /** It was handed back after a batch function's call timed out, so its group runs one message a call next time. */
+  readonly singly?: true;
+  /** Its latest wait. It stays when the wait is over, until the message is settled or has a verdict. */
+  readonly wait?: Waiting;
+  /** It must not run until an operator says so. This is the verdict that it would otherwise have had. */
+  readonly held?: Verdict;
+  /** The version of the last instruction that was obeyed. */
+  readonly obeyed?: number;
+
   /** It belongs in the dead-letter queue and must not run again. */
   readonly verdict?: Verdict;
   /** It succeeded, was discarded or is confirmed in the dead-letter queue. */
   readonly settled?: true;
+  /** With `settled`: a success that is on record only in case the process dies. It is withdrawn if that lives. */
+  readonly provisional?: true;
+  /** Settled messages of its group whose own write failed. They would otherwise run again after it. */
+  readonly vouchesFor?: readonly string[];
 }
 
-export const NO_HISTORY: History = { version: 0, attempts: 0, failures: {}, postponed: 0 };
+const WAIT_STATES = ['retrying', 'postponed', 'spared', 'held'] as const;
 
-/** The ledger table's partition key (a string: the source message id) and its TTL attribute. */
-export const LEDGER_TABLE = { partitionKey: 'id', timeToLive: 'expiresAt' } as const;
+/** Why a head waits and until when, and what an operator's command needs to end that early. */
+export interface Waiting {
+  readonly state: (typeof WAIT_STATES)[number];
+  /** The last error, as `Name: message`. */
+  readonly error: string;
+  /** "Attempt 2 of 3", under the rule that applied. */
+  readonly attempt: number;
+  readonly attempts: Attempts;
+  /** When this message first waited, for whatever cause. */
+  readonly since: number;
+  /** When it is due to be received again. A held message does not run then. */
+  readonly until: number;
+  /** About when the retention period makes the handler give up on it. */
+  readonly giveUpAt: number;
+  /** When SQS deletes it. A row that is still listed after that is stale. */
+  readonly expiresAt: number;
+  /** Until then, the invocation that handed it back may be alive, and it must not be woken. */
+  readonly invocationEndsAt: number;
+  /** The receipt handles of the head and its followers, in order. Emptied before it runs early. */
+  readonly receipts: readonly string[];
+}
 
 /** A run that went wrong: "attempt 2 of 3", as the rule that applied counts them. */
 export interface Failure {
@@ -37,4 +89,68 @@ export interface Failure {
   readonly attempts: Attempts;
   /** The message's history with this run counted. */
   readonly history: History;
+}
+
+export const NO_HISTORY: History = { version: 0, attempts: 0, failures: {}, postponed: 0 };
+
+const flag = optional(oneOf(true));
+const maybeCount = optional(count);
+const verdict = optional(
+  object<Verdict>({ reason: oneOf(...Object.keys(REASONS)), error: text, attempts: count, at: text }),
+);
+
+const WAITING: Shape<Waiting> = {
+  state: oneOf(...WAIT_STATES),
+  error: text,
+  attempt: count,
+  attempts: (value) => value === 'unlimited' || count(value),
+  since: count,
+  until: count,
+  giveUpAt: count,
+  expiresAt: count,
+  invocationEndsAt: count,
+  receipts: listOf(text),
+};
+
+const HISTORY: Shape<History> = {
+  version: count,
+  attempts: count,
+  failures: recordOf(count),
+  postponed: count,
+  spared: maybeCount,
+  excused: maybeCount,
+  timedOut: flag,
+  crashes: maybeCount,
+  firstFailedAt: maybeCount,
+  lastFailedAt: maybeCount,
+  openEndedSince: maybeCount,
+  sparedSince: maybeCount,
+  restored: flag,
+  started: flag,
+  handedBack: optional(object({ receive: count, at: count })),
+  singly: flag,
+  wait: optional(object(WAITING)),
+  held: verdict,
+  obeyed: maybeCount,
+  verdict,
+  settled: flag,
+  provisional: flag,
+  vouchesFor: optional(listOf(text)),
+};
+
+/** A message without a row has `NO_HISTORY`. A damaged row gives `undefined`. */
+export function parseHistory(row: Row | undefined): History | undefined {
+  if (!row) return NO_HISTORY;
+  const history = parseRow(row, HISTORY);
+  return history && { ...history, version: row.version };
+}
+
+export function toHistoryRow(
+  queueName: string,
+  { id, groupId }: { id: string; groupId: string },
+  history: History,
+): Row {
+  const list = history.verdict ? 'dead' : history.wait && !history.settled ? 'waiting' : undefined;
+  const listing = list && { list: listKey(queueName, list, groupId), groupId };
+  return { id, version: history.version, json: JSON.stringify(history), listing };
 }

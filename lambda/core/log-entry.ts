@@ -4,7 +4,18 @@ import type { Reason } from './verdict.js';
 export type LogEntry = {
   /** A sentence such as `attempt 2 of 3 failed; retrying in 9 s`. */
   readonly message: string;
-  readonly event: 'retry' | 'dead-letter' | 'discard' | 'crash' | 'hand-back' | 'aws-fault' | 'fence' | 'warning';
+  readonly event:
+    | 'retry'
+    | 'dead-letter'
+    | 'discard'
+    | 'hold'
+    | 'instruction'
+    | 'outage'
+    | 'crash'
+    | 'hand-back'
+    | 'aws-fault'
+    | 'fence'
+    | 'warning';
   readonly messageId?: string;
   readonly groupId?: string;
   /** The attempt that ended, as its rule counts them; the first run is attempt 1. */

@@ -1,6 +1,6 @@
 import type { SQSBatchResponse } from 'aws-lambda';
 import type { Clock } from './clock.js';
-import type { History } from './history.js';
+import type { Table } from './ledger.js';
 import type { LogEntry } from './log-entry.js';
 import type { QueueLimits } from './settings.js';
 import type { Attributes } from './sqs.js';
@@ -30,16 +30,9 @@ export interface Queue {
   sendDeadLetter(letter: DeadLetter, signal: AbortSignal): Promise<undefined>;
 }
 
-export interface Ledger {
-  /** An id that is missing from the answer was not read. A message without a row has `NO_HISTORY`. */
-  read(ids: readonly string[], signal?: AbortSignal): Promise<Map<string, History>>;
-  /** Fails if the row has a higher version. */
-  write(id: string, history: History, signal: AbortSignal): Promise<undefined>;
-}
-
 export interface Services {
   readonly queue: Queue;
-  readonly ledger: Ledger;
+  readonly table: Table;
 }
 
 /** A call into the user's code: an attempt, or a hook when `attempt` is absent. */

@@ -10,6 +10,7 @@ export const REASONS = {
   crashed: 'it crashed the process, or never yielded, while it ran alone',
   backstop: "the queue's maxReceiveCount leaves no room for another attempt",
   retention: "the queue's retention period leaves no time for another attempt",
+  skipped: 'an operator skipped it',
 } as const;
 
 export type Reason = keyof typeof REASONS;

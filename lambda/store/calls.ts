@@ -21,7 +21,7 @@ export class Calls {
 
   constructor(
     readonly platform: Platform,
-    private readonly report: Reporter,
+    readonly report: Reporter,
   ) {}
 
   /** Never rejects. Returns the messages for which the call may not have taken effect, and logs "could not `what`". */

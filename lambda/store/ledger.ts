@@ -1,6 +1,7 @@
 import type { Deadline } from '../core/deadline.js';
 import type { Delivery, Group } from '../core/delivery.js';
-import { type History, NO_HISTORY } from '../core/history.js';
+import { type History, NO_HISTORY, parseHistory, toHistoryRow } from '../core/history.js';
+import type { Row } from '../core/ledger.js';
 import type { Verdict } from '../core/verdict.js';
 import type { Calls } from './calls.js';
 
@@ -30,15 +31,14 @@ export class BatchLedger {
   async read(groups: readonly Group[]): Promise<Group[]> {
     const known = groups.flat().filter(({ receiveCount }) => receiveCount > 1);
     const until = this.deadline.readUntil;
-    const failed = await this.calls.retryUntil(until, 'read the ledger', known, async ({ ledger }, asked, signal) => {
+    const failed = await this.calls.retryUntil(until, 'read the ledger', known, async ({ table }, asked, signal) => {
       const ids = asked.map(({ id }) => id);
-      const found = await ledger.read(ids, signal);
+      const found = await table.read(ids, signal);
       // A reply can arrive after its call was given up, and after this invocation has moved on.
       signal.throwIfAborted();
       const unread = new Map<number, string>();
       for (const [index, delivery] of asked.entries()) {
-        const history = found.get(delivery.id);
-        if (history) this.stage(delivery, history);
+        if (found.has(delivery.id)) this.open(delivery, found.get(delivery.id));
         else unread.set(index, 'DynamoDB left keys unprocessed');
       }
       return unread;
@@ -83,6 +83,13 @@ export class BatchLedger {
     return this.write(delivery, { settled: true }, until);
   }
 
+  /** A damaged row is forgotten, which costs its message extra runs at worst, and the next write replaces it. */
+  private open(delivery: Delivery, row: Row | undefined): void {
+    const history = parseHistory(row);
+    if (!history) this.calls.report.warn('its ledger row is damaged, so its attempts are counted afresh', delivery);
+    this.stage(delivery, history ?? { ...NO_HISTORY, version: row?.version ?? 0 });
+  }
+
   private handedBackNow(head: Delivery): Pick<History, 'handedBack'> {
     return { handedBack: { receive: head.receiveCount, at: this.calls.platform.clock.now() } };
   }
@@ -97,8 +104,14 @@ export class BatchLedger {
     const ahead = this.unrecorded.filter(({ groupId }) => groupId === delivery.groupId).map(({ id }) => id);
     const history = { ...before, ...changes, version, ...(ahead.length > 0 && { vouchesFor: ahead }) };
     this.stage(delivery, history);
-    const failed = await this.calls.retryUntil(until, 'write to the ledger', [delivery], ({ ledger }, _, signal) =>
-      ledger.write(delivery.id, history, signal),
+    const row = toHistoryRow(this.calls.platform.queueName, delivery, history);
+    const failed = await this.calls.retryUntil(
+      until,
+      'write to the ledger',
+      [delivery],
+      async ({ table }, _, signal) => {
+        if (!(await table.write(row, signal))) throw new Error('the row has a later version');
+      },
     );
     this.hasFailedToWrite ||= failed.length > 0;
     if (history.settled) this.unrecorded.push(...failed);

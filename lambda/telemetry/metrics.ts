@@ -1,24 +1,33 @@
 export const METRIC_NAMESPACE = 'sqs-unjam';
 /** The only dimension. Its value is the queue's name. */
 export const METRIC_DIMENSION = 'QueueName';
-export const METRICS = ['Succeeded', 'Retried', 'DeadLettered', 'Discarded', 'Crashed', 'AwsCallsFailed'] as const;
+export const METRICS = [
+  'Succeeded',
+  'Retried',
+  'Spared',
+  'Held',
+  'DeadLettered',
+  'Discarded',
+  'Crashed',
+  'AwsCallsFailed',
+  'MessageAge',
+] as const;
 
 export type Metric = (typeof METRICS)[number];
-type Tally = Record<Metric, number>;
+export type Tally = Partial<Record<Metric, number>>;
 
-export function emptyTally(): Tally {
-  return { Succeeded: 0, Retried: 0, DeadLettered: 0, Discarded: 0, Crashed: 0, AwsCallsFailed: 0 };
-}
-
-const CloudWatchMetrics = [
-  {
-    Namespace: METRIC_NAMESPACE,
-    Dimensions: [[METRIC_DIMENSION]],
-    Metrics: METRICS.map((Name) => ({ Name, Unit: 'Count' })),
-  },
-];
-
-/** One line in CloudWatch's embedded metric format. */
+/**
+ * One line in CloudWatch's embedded metric format, with 0 for what `tally` lacks. Lambda drops a JSON line below the
+ * function's log level, and takes one without `level` and `timestamp` for INFO. So the line claims that very level.
+ */
 export function metricsLine(queueName: string, tally: Tally, now: number): string {
-  return JSON.stringify({ _aws: { Timestamp: now, CloudWatchMetrics }, [METRIC_DIMENSION]: queueName, ...tally });
+  const Metrics = METRICS.map((Name) => ({ Name, Unit: Name === 'MessageAge' ? 'Seconds' : 'Count' }));
+  const CloudWatchMetrics = [{ Namespace: METRIC_NAMESPACE, Dimensions: [[METRIC_DIMENSION]], Metrics }];
+  return JSON.stringify({
+    timestamp: new Date(now).toISOString(),
+    level: process.env.AWS_LAMBDA_LOG_LEVEL ?? 'INFO',
+    _aws: { Timestamp: now, CloudWatchMetrics },
+    [METRIC_DIMENSION]: queueName,
+    ...Object.fromEntries(METRICS.map((name) => [name, tally[name] ?? 0])),
+  });
 }

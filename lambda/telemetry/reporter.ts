@@ -5,7 +5,7 @@ import type { Platform } from '../core/platform.js';
 import { counted, safeJson } from '../core/text.js';
 import { describe, stackFrames } from '../core/thrown.js';
 import { REASONS, type Verdict } from '../core/verdict.js';
-import { emptyTally, metricsLine } from './metrics.js';
+import { type Metric, metricsLine, type Tally } from './metrics.js';
 
 export interface ReportOptions {
   readonly logger?: Logger;
@@ -14,19 +14,24 @@ export interface ReportOptions {
 
 /** The words of one invocation's log, and the counts for its metrics line. */
 export class Reporter {
-  private readonly tally = emptyTally();
+  private tally: Tally = {};
 
   constructor(
     private readonly platform: Platform,
     private readonly options: ReportOptions,
   ) {}
 
+  received(groups: readonly Group[]): void {
+    const now = this.platform.clock.now();
+    this.tally.MessageAge = Math.round((now - Math.min(now, ...groups.map(([{ sentAt }]) => sentAt))) / 1000);
+  }
+
   succeeded(): void {
-    this.tally.Succeeded++;
+    this.count('Succeeded');
   }
 
   retrying(delivery: Delivery, failure: Failure, waitSeconds: number, postponed: boolean): void {
-    this.tally.Retried++;
+    this.count('Retried');
     const message = postponed
       ? `${ofAttempts(failure)} is postponed and not spent; it runs again in ${waitSeconds} s`
       : `${ofAttempts(failure)} failed; retrying in ${waitSeconds} s`;
@@ -34,14 +39,14 @@ export class Reporter {
   }
 
   discarded(delivery: Delivery, failure: Failure): void {
-    this.tally.Discarded++;
+    this.count('Discarded');
     const message = `${ofAttempts(failure)} failed; discarded by a rule`;
     this.log('warn', { message, event: 'discard', ...about(delivery, failure) });
   }
 
   /** `failure` is unknown when the verdict is from an earlier invocation. */
   deadLettered(delivery: Delivery, { reason, attempts, error }: Verdict, failure: Failure | undefined): void {
-    this.tally.DeadLettered++;
+    this.count('DeadLettered');
     const runs = attempts > 1 ? `: 1 run and ${counted(attempts - 1, 'retry', 'retries')}` : '';
     // What a schema said can quote the body, so it stays out of the log.
     const recalled = reason === 'invalid-body' ? REASONS[reason] : error;
@@ -52,7 +57,7 @@ export class Reporter {
   }
 
   crashFound(delivery: Delivery, failure: Failure): void {
-    this.tally.Crashed++;
+    this.count('Crashed');
     const message = `${ofAttempts(failure)} started alone and never ended`;
     this.log('error', { message, event: 'crash', ...about(delivery, failure) });
   }
@@ -63,7 +68,7 @@ export class Reporter {
   }
 
   awsFault(what: string, { id, groupId }: Delivery, cause: unknown): void {
-    this.tally.AwsCallsFailed++;
+    this.count('AwsCallsFailed');
     const message = `could not ${what}`;
     this.log('error', { message, event: 'aws-fault', messageId: id, groupId, error: describe(cause) });
   }
@@ -81,6 +86,10 @@ export class Reporter {
     if (this.options.metrics === false) return;
     const { queueName, clock } = this.platform;
     this.platform.print(metricsLine(queueName, this.tally, clock.now()));
+  }
+
+  private count(metric: Metric): void {
+    this.tally[metric] = (this.tally[metric] ?? 0) + 1;
   }
 
   private log(level: keyof Logger, entry: LogEntry): void {

@@ -3,7 +3,7 @@ import { AttributeType, BillingMode, Table, TableEncryption } from 'aws-cdk-lib/
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { DeduplicationScope, FifoThroughputLimit, Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
-import { LEDGER_TABLE } from '../../lambda/core/history.js';
+import { LEDGER_TABLE } from '../../lambda/core/ledger.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import type { Limits } from './limits.js';
 import type { FifoConsumerProps } from './props.js';

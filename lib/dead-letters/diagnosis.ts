@@ -1,7 +1,7 @@
 import { retryLeftovers } from '../../lambda/core/back-off.js';
 import type { Clock } from '../../lambda/core/clock.js';
-import type { History } from '../../lambda/core/history.js';
-import type { Ledger } from '../../lambda/core/platform.js';
+import { type History, NO_HISTORY, parseHistory } from '../../lambda/core/history.js';
+import type { Table } from '../../lambda/core/ledger.js';
 import type { Reason } from '../../lambda/core/verdict.js';
 import type { Letter } from './letter.js';
 
@@ -35,14 +35,16 @@ export function diagnosisOf({ sourceId, movedBySqs, arrivedAt, verdict: own }: L
 /** The ledger's rows for these letters, by source id. */
 export async function historiesOf(
   letters: readonly Letter[],
-  ledger: Ledger,
+  ledger: Table,
   clock: Clock,
 ): Promise<Map<string, History>> {
   const histories = new Map<string, History>();
   for (let start = 0; start < letters.length; start += KEYS_PER_READ) {
     const all = letters.slice(start, start + KEYS_PER_READ).map(({ sourceId }) => sourceId);
     const unread = await retryLeftovers(all, { clock, maxTries: READS }, async (ids) => {
-      for (const [id, row] of await ledger.read(ids, AbortSignal.timeout(READ_TIMEOUT_MS))) histories.set(id, row);
+      for (const [id, row] of await ledger.read(ids, AbortSignal.timeout(READ_TIMEOUT_MS))) {
+        histories.set(id, parseHistory(row) ?? NO_HISTORY);
+      }
       return ids.filter((id) => !histories.has(id));
     });
     if (unread.items.length > 0) throw new Error('DynamoDB keeps leaving rows unread.');

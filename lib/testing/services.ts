@@ -1,4 +1,4 @@
-import { NO_HISTORY } from '../../lambda/core/history.js';
+import { mayReplace } from '../../lambda/core/ledger.js';
 import type { Refused, Services } from '../../lambda/core/platform.js';
 import { type AwsCall, awsFault } from './faults.js';
 import type { World } from './world.js';
@@ -60,17 +60,14 @@ export function simulatedServices(world: World, step: () => boolean): Services {
       delete: (receipts) => forEach('DeleteMessageBatch', receipts, (one) => queue.delete(one.receiptHandle)),
       sendDeadLetter: (letter) => call('SendMessage', () => void deadLetterQueue.send(letter)),
     },
-    ledger: {
+    table: {
       read: (ids) =>
-        call(
-          'BatchGetItem',
-          (skip) => new Map(ids.filter(() => !skip()).map((id) => [id, ledger.get(id) ?? NO_HISTORY])),
-        ),
-      write: (id, history) =>
+        call('BatchGetItem', (skip) => new Map(ids.filter(() => !skip()).map((id) => [id, ledger.get(id)]))),
+      write: (row) =>
         call('PutItem', () => {
-          if (history.version < (ledger.get(id)?.version ?? 0)) throw new Error('ConditionalCheckFailedException');
-          ledger.set(id, history);
-          return undefined;
+          const isStored = mayReplace(ledger.get(row.id), row);
+          if (isStored) ledger.set(row.id, row);
+          return isStored;
         }),
     },
   };

@@ -1,4 +1,5 @@
 import { isNumber, refuse } from '../../lambda/core/checks.js';
+import { parseHistory } from '../../lambda/core/history.js';
 import type { LogEntry } from '../../lambda/core/log-entry.js';
 import { startPoller } from '../model/poller.js';
 import { type OutgoingMessage, prepare, type WireMessage } from '../producer/message.js';
@@ -59,7 +60,7 @@ export async function simulate(
   });
   await clock.run();
 
-  const results = recorder.messages((id) => ledger.get(id)?.verdict);
+  const results = recorder.messages((id) => parseHistory(ledger.get(id))?.verdict);
   return {
     messages: results,
     deadLetters: recorder.deadLetters,

@@ -1,4 +1,4 @@
-import type { History } from '../../lambda/core/history.js';
+import type { Row } from '../../lambda/core/ledger.js';
 import type { QueueLimits } from '../../lambda/core/settings.js';
 import { FifoQueue } from '../model/fifo-queue.js';
 import type { Faults } from './faults.js';
@@ -16,7 +16,7 @@ export interface World {
   readonly timeoutSeconds: number;
   readonly queue: FifoQueue;
   readonly deadLetterQueue: FifoQueue;
-  readonly ledger: Map<string, History>;
+  readonly ledger: Map<string, Row>;
   readonly recorder: Recorder;
 }
 

@@ -1,7 +1,7 @@
-import { dynamoLedger } from '../../../lambda/aws/ledger.js';
+import { dynamoTable } from '../../../lambda/aws/table.js';
 import { realClock } from '../../../lambda/core/clock.js';
 import type { History } from '../../../lambda/core/history.js';
-import type { Ledger } from '../../../lambda/core/platform.js';
+import type { Table } from '../../../lambda/core/ledger.js';
 import { type Diagnose, diagnosisOf, historiesOf } from '../../dead-letters/diagnosis.js';
 import type { Letter } from '../../dead-letters/letter.js';
 import { dynamoDbClient } from '../aws/clients.js';
@@ -16,13 +16,13 @@ export interface LedgerOptions {
 /** Tells why letters are dead. The ledger is asked only about those that do not say, and nothing fails for lack of it. */
 export function diagnoser(target: Target, options: LedgerOptions): Diagnose {
   let table = options.ledgerTable ?? target.ledgerTable;
-  let ledger: Promise<Ledger> | undefined;
+  let ledger: Promise<Table> | undefined;
 
   async function lookUp(letters: readonly Letter[]): Promise<Map<string, History> | undefined> {
     const name = table;
     if (!name || letters.length === 0) return undefined;
     try {
-      ledger ??= dynamoDbClient(target).then((client) => dynamoLedger(name, client));
+      ledger ??= dynamoDbClient(target).then((client) => dynamoTable(name, client));
       return await historiesOf(letters, await ledger, realClock);
     } catch (error) {
       if (table) note(`Could not read the ledger ${name}, so some reasons are missing. ${explain(error)}`);

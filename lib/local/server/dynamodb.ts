@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import dynalite from 'dynalite';
-import { LEDGER_TABLE } from '../../../lambda/core/history.js';
+import { LEDGER_TABLE } from '../../../lambda/core/ledger.js';
 import { CONTENT_TYPE, close, listen, type Reply } from './loopback.js';
 
 /** dynalite wants the parts of a signature, but does not check them. */

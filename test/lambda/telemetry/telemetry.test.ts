@@ -107,8 +107,10 @@ describe('metrics', () => {
     await fifoHandler(() => {})(eventOf([...group('a', 2), ...group('b', 1)]), context);
 
     expect(write.mock.calls).toEqual([[expect.stringMatching(/^\{.*\}\n$/)]]);
-    const Metrics = METRICS.map((Name) => ({ Name, Unit: 'Count' }));
+    const Metrics = METRICS.map((Name) => ({ Name, Unit: Name === 'MessageAge' ? 'Seconds' : 'Count' }));
     expect(JSON.parse(write.mock.calls[0][0])).toEqual({
+      timestamp: expect.stringMatching(/^\d{4}-.*Z$/),
+      level: 'INFO',
       _aws: {
         Timestamp: expect.closeTo(Date.now(), -5),
         CloudWatchMetrics: [{ Namespace: 'sqs-unjam', Dimensions: [['QueueName']], Metrics }],
@@ -116,6 +118,7 @@ describe('metrics', () => {
       QueueName: 'orders.fifo',
       ...Object.fromEntries(METRICS.map((name) => [name, 0])),
       Succeeded: 3,
+      MessageAge: expect.any(Number),
     });
   });
 
@@ -129,6 +132,9 @@ describe('metrics', () => {
     expect(Object.fromEntries(METRICS.map(total))).toEqual({
       Succeeded: 2,
       Retried: 1,
+      Spared: 0,
+      Held: 0,
+      MessageAge: expect.any(Number),
       DeadLettered: 1,
       Discarded: 1,
       Crashed: 1,

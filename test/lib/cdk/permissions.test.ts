@@ -7,9 +7,8 @@ import { Key } from 'aws-cdk-lib/aws-kms';
 import { Runtime } from 'aws-cdk-lib/aws-lambda';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { AwsSolutionsChecks } from 'cdk-nag';
-import { dynamoLedger } from '../../../lambda/aws/ledger.js';
 import { sqsQueue } from '../../../lambda/aws/queue.js';
-import { NO_HISTORY } from '../../../lambda/core/history.js';
+import { dynamoTable } from '../../../lambda/aws/table.js';
 import { ROOT } from '../../support/manual.js';
 import { everyOption } from './fixtures/every-option.js';
 import { build, granted, newApp, synth, warningsOf } from './support.js';
@@ -33,12 +32,12 @@ async function callsOfTheHandler() {
     },
   });
   const queue = sqsQueue({ queueUrl: 'Queue', deadLetterQueueUrl: 'DeadLetterQueue' }, noting('sqs'));
-  const ledger = dynamoLedger('Ledger', noting('dynamodb'));
+  const ledger = dynamoTable('Ledger', noting('dynamodb'));
   await queue.changeVisibility([{ receiptHandle: 'r', seconds: 1 }]);
   await queue.delete([{ receiptHandle: 'r' }]);
   await queue.sendDeadLetter({ groupId: 'g', deduplicationId: 'd', body: 'b', attributes: {} });
   await ledger.read(['id']);
-  await ledger.write('id', NO_HISTORY);
+  await ledger.write({ id: 'id', version: 1, json: '{}' });
   return calls;
 }
 

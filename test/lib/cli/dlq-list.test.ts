@@ -1,5 +1,5 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { dynamoLedger } from '../../../lambda/aws/ledger.js';
+import { dynamoTable } from '../../../lambda/aws/table.js';
 import { NO_HISTORY } from '../../../lambda/core/history.js';
 import { withVerdict } from '../../../lambda/core/verdict.js';
 import { byGroup, DENIED, numbered, on } from '../producer/support.js';
@@ -8,10 +8,10 @@ import { moveBySqs, VERDICT } from './support.js';
 
 const { local, setUp } = useCommandInProcess();
 const record = (id, history) =>
-  dynamoLedger('ledger', new DynamoDBClient({ endpoint: local.server.endpoint })).write(id, {
-    ...NO_HISTORY,
+  dynamoTable('ledger', new DynamoDBClient({ endpoint: local.server.endpoint })).write({
+    id,
     version: 1,
-    ...history,
+    json: JSON.stringify({ ...NO_HISTORY, version: 1, ...history }),
   });
 beforeAll(() => local.server.createLedger('ledger'));
 

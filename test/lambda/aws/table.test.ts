@@ -1,6 +1,7 @@
 import { DynamoDBClient, GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
-import { dynamoLedger } from '../../../lambda/aws/ledger.js';
-import { NO_HISTORY } from '../../../lambda/core/history.js';
+import { dynamoTable } from '../../../lambda/aws/table.js';
+import { parseHistory } from '../../../lambda/core/history.js';
+import { mayReplace } from '../../../lambda/core/ledger.js';
 import { startServer } from '../../../lib/local/server.js';
 
 let server;
@@ -11,7 +12,7 @@ beforeAll(async () => {
   server = await startServer();
   await server.createLedger('ledger');
   client = new DynamoDBClient({ endpoint: server.endpoint, maxAttempts: 1 });
-  ledger = dynamoLedger('ledger', client);
+  ledger = dynamoTable('ledger', client);
 });
 afterEach(() => server.intercept());
 afterAll(async () => {
@@ -19,19 +20,26 @@ afterAll(async () => {
   await server.stop();
 });
 
-const version = (number) => ({ ...NO_HISTORY, version: number, attempts: number });
+const row = (id, version, json = '{}') => ({ id, version, json });
 
-test('a write may be repeated, but one that arrives late does not undo a later one', async () => {
-  await ledger.write('late', version(2));
-  await ledger.write('late', version(2));
-  await expect(ledger.write('late', version(1))).rejects.toMatchObject({ name: 'ConditionalCheckFailedException' });
-  expect((await ledger.read(['late'])).get('late')).toEqual(version(2));
+test.each([
+  ['a later version replaces a row', 3, '"other"', true],
+  ['a write may be repeated', 2, '{}', true],
+  ['of two writers of one version, the first wins', 2, '"other"', false],
+  ['a write that arrives late does not undo a later one', 1, '{}', false],
+])('%s, on DynamoDB as in the simulator', async (name, version, json, isStored) => {
+  for (const id of [name, `other#${name}`]) {
+    const [first, second] = [row(id, 2), row(id, version, json)];
+    await ledger.write(first);
+    expect([await ledger.write(second), mayReplace(first, second)]).toEqual([isStored, isStored]);
+    expect((await ledger.read([id])).get(id)).toEqual(isStored ? second : first);
+  }
 });
 
-test('reads are consistent, and a message without a row has no history', async () => {
+test('reads are consistent, and a message without a row is answered as such', async () => {
   const calls = [];
   server.intercept((call) => void calls.push(call.input));
-  expect(await ledger.read(['new', 'new'])).toEqual(new Map([['new', NO_HISTORY]]));
+  expect(await ledger.read(['new', 'new'])).toEqual(new Map([['new', undefined]]));
   expect(calls).toEqual([{ RequestItems: { ledger: { Keys: [{ id: { S: 'new' } }], ConsistentRead: true } } }]);
 });
 
@@ -42,7 +50,7 @@ test('an unprocessed key is not taken for an absent row', async () => {
 });
 
 test('a row outlives the longest retention period', async () => {
-  await ledger.write('expiring', version(1));
+  await ledger.write(row('expiring', 1));
   const { Item } = await client.send(new GetItemCommand({ TableName: 'ledger', Key: { id: { S: 'expiring' } } }));
   expect((Number(Item.expiresAt.N) - Date.now() / 1000) / 86_400).toBeCloseTo(15, 1);
 });
@@ -64,5 +72,5 @@ test('a row in the stored format opens whole', async () => {
     history: { S: JSON.stringify(history) },
   };
   await client.send(new PutItemCommand({ TableName: 'ledger', Item }));
-  expect((await ledger.read(['stored'])).get('stored')).toEqual(history);
+  expect(parseHistory((await ledger.read(['stored'])).get('stored'))).toEqual(history);
 });

@@ -1,0 +1,57 @@
+import type { History } from './history.js';
+import type { Row } from './ledger.js';
+import { count, oneOf, optional, parseRow, type Shape, text } from './shape.js';
+
+/**
+ * What an operator wants done with one waiting message. It has a row of its own, since the handler's writes replace a
+ * history whole. The handler obeys at the message's next receive.
+ */
+export interface Instruction {
+  /** One more than the last that was obeyed. So of two operators the first wins, until the handler has obeyed. */
+  readonly version: number;
+  readonly action: 'retry' | 'skip';
+  /** Epoch milliseconds. */
+  readonly at: number;
+  /** A mended body. It is used for as long as the row holds it, so a later instruction carries it over. */
+  readonly body?: string;
+}
+
+/**
+ * An operator's call that wakes a message must reach SQS within this time of the moment at which the operator asked
+ * for the message's row. The handler relies on that: see `consumer/instructions.ts`.
+ */
+export const WAKE_WITHIN_MS = 1_000;
+/** A woken message becomes visible after this time, which is longer than the handler waits for a late wake. */
+export const WAKE_SECONDS = 2;
+/** A wait that ends this soon is not woken, since the message may be received first. It allows for a wrong clock. */
+export const LEAVE_ALONE_MS = 10_000;
+
+/** An item takes 400 KB, and the rest of a row is small. */
+const MAX_JSON_BYTES = 400_000;
+
+const INSTRUCTION: Shape<Instruction> = {
+  version: count,
+  action: oneOf('retry', 'skip'),
+  at: count,
+  body: optional(text),
+};
+
+export const instructionId = (messageId: string): string => `instruction#${messageId}`;
+export const parseInstruction = (row: Row | undefined): Instruction | undefined => parseRow(row, INSTRUCTION);
+export const isPending = ({ version }: Instruction, { obeyed = 0 }: History): boolean => version > obeyed;
+
+export function toInstructionRow(messageId: string, instruction: Instruction): Row {
+  return { id: instructionId(messageId), version: instruction.version, json: JSON.stringify(instruction) };
+}
+
+// A held message's body has a row of its own, so that the operator can see it: SQS shows no message that is in flight.
+export const bodyId = (messageId: string): string => `body#${messageId}`;
+export const parseStoredBody = (row: Row | undefined): string | undefined =>
+  parseRow<{ body: string }>(row, { body: text })?.body;
+export const toBodyRow = (messageId: string, body: string): Row => ({
+  id: bodyId(messageId),
+  version: 1,
+  json: JSON.stringify({ body }),
+});
+
+export const fitsInTable = ({ json }: Row): boolean => Buffer.byteLength(json) <= MAX_JSON_BYTES;

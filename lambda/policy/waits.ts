@@ -1,0 +1,29 @@
+// Each wait costs a receive. These rules make the receives last.
+
+import type { QueueLimits } from '../core/settings.js';
+import { SQS } from '../core/sqs.js';
+import { receivesNeeded } from './backstop.js';
+
+export const HIGHEST_FLOOR_SECONDS = 900;
+/** A spared message waits at least this long. */
+export const SPARED_SECONDS = 60;
+const HOLD_SECONDS = 3_600;
+
+/**
+ * The least that an open-ended wait lasts: a twentieth of the time since the message's first such wait, from 1 s up to
+ * 15 minutes. That is 30 s after ten minutes, and 3 minutes after an hour. 1,000 receives then last about nine days.
+ */
+export function floorSeconds(waitedSeconds: number): number {
+  return Math.min(Math.max(Math.ceil(waitedSeconds / 20), 1), HIGHEST_FLOOR_SECONDS);
+}
+
+/** A held message waits an hour at a time, or longer if its receives would not last: 2 hours, for 48 over four days. */
+export function holdWaitSeconds(secondsToLast: number, spareReceives: number): number {
+  return Math.max(HOLD_SECONDS, Math.ceil(secondsToLast / Math.max(spareReceives, 1)));
+}
+
+/** How far apart the receives of a held message are, if it leads a full batch and was held at once. */
+export function holdSeconds({ batchSize, maxReceiveCount, retentionSeconds }: QueueLimits): number {
+  const seconds = holdWaitSeconds(retentionSeconds * 0.75, maxReceiveCount - receivesNeeded(batchSize));
+  return Math.min(seconds, SQS.visibilitySeconds, retentionSeconds);
+}
