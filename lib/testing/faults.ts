@@ -17,6 +17,8 @@ export interface Faults {
   readonly duplicate?: number;
   /** A batch holds fewer messages than it could. */
   readonly shortBatch?: number;
+  /** An invocation gets a new environment, although a warm one is idle. */
+  readonly coldStart?: number;
   /** One of the handler's own calls to SQS or DynamoDB goes wrong. A function chooses the fault for each call. */
   readonly aws?: number | ((call: AwsCall, elapsedSeconds: number) => AwsFault | undefined);
 }
@@ -27,6 +29,7 @@ export const FAULT_CHECKS: Checks<Faults> = {
   throttle: RATE,
   duplicate: RATE,
   shortBatch: RATE,
+  coldStart: RATE,
   aws: [(value) => typeof value === 'function' || RATE[0](value), `${RATE[1]}, or a function that chooses a fault`],
 };
 

@@ -5,7 +5,7 @@ import { HOST, type Host, shared } from '../../lambda/core/platform.js';
 import type { VirtualClock } from './virtual-clock.js';
 
 /** What the user's code can ask of the simulated process that runs it. */
-export interface Home {
+export interface ProcessHandle {
   readonly clock: VirtualClock;
   /** Its timers die with it. */
   readonly timers: Clock;
@@ -13,12 +13,12 @@ export interface Home {
   die(why: string): void;
 }
 
-/** A stretch of the user's code. It holds the clock while it is neither asleep nor done. */
+/** A stretch of the user's code. Virtual time stands still while it is neither suspended nor ended. */
 export class Activity {
-  private sleeps = 0;
+  private suspensions = 0;
   private ended = false;
 
-  constructor(readonly home: Home) {
+  constructor(readonly process: ProcessHandle) {
     this.changed();
   }
 
@@ -27,12 +27,12 @@ export class Activity {
     return current.run(this, work);
   }
 
-  /** Returns the way to wake up. */
-  doze(): () => void {
-    this.sleeps++;
+  /** Lets the clock move on. Returns the way to hold it again. */
+  suspend(): () => void {
+    this.suspensions++;
     this.changed();
     return () => {
-      this.sleeps--;
+      this.suspensions--;
       this.changed();
     };
   }
@@ -43,14 +43,17 @@ export class Activity {
   }
 
   private changed(): void {
-    if (this.ended || this.sleeps > 0) this.home.clock.release(this);
-    else this.home.clock.holdFor(this);
+    if (this.ended || this.suspensions > 0) this.process.clock.release(this);
+    else this.process.clock.holdFor(this);
   }
 }
 
 const current = new AsyncLocalStorage<Activity>();
 
-const currentHost = (): Host | undefined => current.getStore()?.home.host;
+/** The clocks of the simulations under way. */
+export const running = new Set<VirtualClock>();
+
+const currentHost = (): Host | undefined => current.getStore()?.process.host;
 
 function activity(caller: string): Activity {
   const found = current.getStore();
@@ -64,26 +67,48 @@ export function sleep(seconds: number, signal?: AbortSignal): Promise<void> {
   const sleeper = activity('sleep');
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const wake = sleeper.doze();
+    const resume = sleeper.suspend();
     const end = (): void => {
       cancel?.();
       signal?.removeEventListener('abort', end);
-      wake();
+      resume();
       if (signal?.aborted) reject(signal.reason);
       else resolve();
     };
-    const cancel = Number.isFinite(seconds) ? sleeper.home.timers.after(seconds * 1000, end) : undefined;
+    const cancel = Number.isFinite(seconds) ? sleeper.process.timers.after(seconds * 1000, end) : undefined;
     signal?.addEventListener('abort', end);
   });
 }
 
 /** Kills the simulated process, as `process.exit` or running out of memory would. Await it. */
 export function crash(): Promise<never> {
-  activity('crash').home.die('the process crashed');
+  activity('crash').process.die('the process crashed');
   return new Promise(() => {});
 }
 
-/** The virtual time since the simulation began. */
+/**
+ * The virtual time since the simulation began. Code that the handler did not call, such as a fake HTTP server, can ask
+ * too while only one simulation runs.
+ */
 export function elapsedSeconds(): number {
-  return activity('elapsedSeconds').home.clock.elapsedSeconds;
+  const own = current.getStore()?.process.clock;
+  if (own && running.has(own)) return own.elapsedSeconds;
+  const [only, another] = running;
+  if (only && !another) return only.elapsedSeconds;
+  throw new Error(
+    only
+      ? `elapsedSeconds() cannot tell which of ${running.size} simulations is meant. Run one at a time.`
+      : 'elapsedSeconds() works only while simulate() is running.',
+  );
+}
+
+/** Module state as it is on Lambda: the function returned gives each simulated process its own `create()`. */
+export function perProcess<T>(create: () => T): () => T {
+  if (typeof create !== 'function') refuse("perProcess's argument", create, 'a function that makes the state');
+  const states = new WeakMap<ProcessHandle, T>();
+  return () => {
+    const { process } = activity('perProcess');
+    if (!states.has(process)) states.set(process, create());
+    return states.get(process) as T;
+  };
 }

@@ -1,5 +1,6 @@
 export type { AwsCall, AwsFault, Faults } from './faults.js';
-export { crash, elapsedSeconds, sleep } from './in-handler.js';
+export { crash, elapsedSeconds, perProcess, sleep } from './in-handler.js';
+export { type OutageScript, scriptOutage } from './outage.js';
 export type { Fate, SimulatedDeadLetter, SimulatedMessage } from './recorder.js';
 export type { SimulationSettings } from './settings.js';
 export { type MessageToSend, type Simulation, simulate } from './simulate.js';

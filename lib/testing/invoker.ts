@@ -1,12 +1,13 @@
 import { pause } from '../../lambda/core/clock.js';
 import type { Invoke } from '../model/poller.js';
-import { type Handler, SimulatedProcess } from './process.js';
+import type { Environments } from './environments.js';
+import type { Handler } from './process.js';
 import type { World } from './world.js';
 
 const INVOKE_MS = 5;
 
 /** Lambda's side of an invocation, with the throttles, crashes and lost responses that were asked for. */
-export function invoker(world: World, handler: Handler): Invoke {
+export function invoker(world: World, environments: Environments, handler: Handler): Invoke {
   const { clock, faults, limits, random, recorder } = world;
   const happens = (rate = 0): boolean => rate > 0 && random() < rate;
   // Two crashes in a row convict a message, so more than one for each would be a poison and not a mishap.
@@ -24,8 +25,8 @@ export function invoker(world: World, handler: Handler): Invoke {
     const doomed = happens(faults.crash) && !ids.some((id) => crashed.has(id));
     if (doomed) for (const id of ids) crashed.add(id);
     recorder.invoked(ids);
-    const process = new SimulatedProcess(world, doomed ? Math.floor(random() * (3 * ids.length + 8)) : undefined);
-    const response = await process.invoke(handler, event);
+    const stepsToLive = doomed ? Math.floor(random() * (3 * ids.length + 8)) : undefined;
+    const response = await environments.use((process) => process.invoke(handler, event, stepsToLive));
 
     if (!happens(faults.duplicate)) return response;
     recorder.note('the response was lost, so the batch is delivered again');

@@ -2,7 +2,7 @@ import type { Context, SQSEvent } from 'aws-lambda';
 import type { Clock } from '../../lambda/core/clock.js';
 import type { Host, Job, Platform } from '../../lambda/core/platform.js';
 import { describe } from '../../lambda/core/thrown.js';
-import { Activity, type Home } from './in-handler.js';
+import { Activity, type ProcessHandle } from './in-handler.js';
 import { simulatedServices } from './services.js';
 import type { VirtualClock } from './virtual-clock.js';
 import type { World } from './world.js';
@@ -10,74 +10,106 @@ import type { World } from './world.js';
 /** A `fifoHandler`, with or without wrappers around it, or any other async handler for SQS. */
 export type Handler = (event: SQSEvent, context: Context, callback: () => void) => unknown;
 
+interface Invocation {
+  /** The user's code around the consumer. */
+  readonly wrappers: Activity;
+  stepsToLive: number;
+  fail(why: string): void;
+}
+
 const NEVER = new Promise<never>(() => {});
 
-/** One invocation in a process of its own. Once that is dead, nothing that it started is heard of again. */
-export class SimulatedProcess implements Home {
+/**
+ * A process of the function, which serves one invocation after another and is frozen in between. Once it is dead,
+ * nothing that it started is heard of again.
+ */
+export class SimulatedProcess implements ProcessHandle {
   readonly clock: VirtualClock;
   readonly timers: Clock;
-  private alive = true;
-  private readonly activities: Activity[] = [];
-  /** The user's code around the consumer. */
-  private readonly wrappers: Activity;
-  private fail: (error: Error) => void = () => {};
+  isAlive = true;
+  /** The handler keys its memory by this object, so there is one for the life of the process. */
+  private readonly platform: Platform;
+  private readonly activities = new Set<Activity>();
+  private invocation: Invocation | undefined;
+  /** The timers that came due while it was frozen. */
+  private readonly overdue = new Set<() => void>();
 
-  /** It dies unannounced after `stepsToLive` starts, ends, requests and replies, or else just before it responds. */
-  constructor(
-    private readonly world: World,
-    private stepsToLive = Number.POSITIVE_INFINITY,
-  ) {
+  constructor(private readonly world: World) {
     const { clock } = world;
     this.clock = clock;
-    this.timers = { now: () => clock.now(), after: (ms, callback) => clock.after(ms, () => this.alive && callback()) };
-    this.wrappers = this.begin();
+    this.timers = { now: () => clock.now(), after: (ms, callback) => this.after(ms, callback) };
+    this.platform = this.createPlatform();
   }
 
   readonly host: Host = (consume) => {
     this.world.recorder.consumerSeen = true;
-    return consume(this.platform()).finally(this.wrappers.doze());
+    return consume(this.platform).finally(this.invocation?.wrappers.suspend());
   };
 
-  invoke(handler: Handler, event: SQSEvent): Promise<unknown> {
-    const { clock, timeoutSeconds } = this.world;
+  /** It dies unannounced after `stepsToLive` starts, ends, requests and replies, or else just before it responds. */
+  invoke(handler: Handler, event: SQSEvent, stepsToLive = Number.POSITIVE_INFINITY): Promise<unknown> {
+    const { clock, recorder, timeoutSeconds } = this.world;
     const endsAt = clock.now() + timeoutSeconds * 1000;
     const cancelTimeout = clock.after(timeoutSeconds * 1000, () =>
       this.die(`Lambda timed out after ${timeoutSeconds} s`),
     );
-    const { wrappers } = this;
+    const wrappers = this.begin();
 
     return new Promise((resolve, reject) => {
-      this.fail = reject;
+      const fail = (why: string): void => {
+        recorder.note(`the invocation failed: ${why}`);
+        reject(new Error(why));
+      };
+      this.invocation = { wrappers, stepsToLive, fail };
+      for (const fire of this.overdue) fire();
       const context = lambdaContext(() => endsAt - clock.now());
       wrappers
         .run(async () => handler(event, context, () => {}))
         .then(
-          (response) => (Number.isFinite(this.stepsToLive) ? this.die('an injected crash') : resolve(response)),
-          (error: unknown) => this.die(`the handler threw ${describe(error)}`),
+          (response) => (Number.isFinite(stepsToLive) ? this.die('an injected crash') : resolve(response)),
+          // Lambda keeps the process of a handler that merely throws.
+          (error: unknown) => this.isAlive && fail(`the handler threw ${describe(error)}`),
         );
     }).finally(() => {
       cancelTimeout();
-      wrappers.end();
+      this.end(wrappers);
+      this.invocation = undefined;
     });
   }
 
   die(why: string): void {
-    if (!this.alive) return;
-    this.alive = false;
-    for (const activity of this.activities) activity.end();
-    this.world.recorder.note(`the invocation failed: ${why}`);
-    this.fail(new Error(why));
+    if (!this.isAlive) return;
+    this.isAlive = false;
+    for (const activity of this.activities) this.end(activity);
+    this.invocation?.fail(why);
+  }
+
+  private after(ms: number, callback: () => void): () => void {
+    const fire = (): void => {
+      this.overdue.delete(fire);
+      if (this.isAlive) callback();
+    };
+    const cancel = this.clock.after(ms, () => (this.invocation ? fire() : this.overdue.add(fire)));
+    return () => {
+      cancel();
+      this.overdue.delete(fire);
+    };
   }
 
   private step(): boolean {
-    if (this.stepsToLive-- <= 0) this.die('an injected crash');
-    return this.alive;
+    if (this.invocation && this.invocation.stepsToLive-- <= 0) this.die('an injected crash');
+    return this.isAlive;
   }
 
   private begin(): Activity {
     const activity = new Activity(this);
-    this.activities.push(activity);
+    this.activities.add(activity);
     return activity;
+  }
+
+  private end(activity: Activity): void {
+    activity.end();
+    this.activities.delete(activity);
   }
 
   private async job(job: Job, work: () => unknown): Promise<unknown> {
@@ -86,14 +118,14 @@ export class SimulatedProcess implements Home {
     recorder.started(job);
     const activity = this.begin();
     const [result] = await Promise.allSettled([activity.run(async () => work())]);
-    activity.end();
-    if (this.alive && result.status === 'fulfilled') recorder.returned(job);
+    this.end(activity);
+    if (this.isAlive && result.status === 'fulfilled') recorder.returned(job);
     if (!this.step()) return NEVER;
     if (result.status === 'rejected') throw result.reason;
     return result.value;
   }
 
-  private platform(): Platform {
+  private createPlatform(): Platform {
     const { limits, queue, random, recorder } = this.world;
     const services = Promise.resolve(simulatedServices(this.world, () => this.step()));
     return {
@@ -108,7 +140,7 @@ export class SimulatedProcess implements Home {
         this.die('the handler ended its process');
         throw new Error('exit');
       },
-      observer: { job: (job, work) => this.job(job, work), log: (entry) => this.alive && recorder.logged(entry) },
+      observer: { job: (job, work) => this.job(job, work), log: (entry) => this.isAlive && recorder.logged(entry) },
     };
   }
 }

@@ -3,9 +3,12 @@ import { parseHistory } from '../../lambda/core/history.js';
 import type { LogEntry } from '../../lambda/core/log-entry.js';
 import { startPoller } from '../model/poller.js';
 import { type OutgoingMessage, prepare, type WireMessage } from '../producer/message.js';
+import { Environments } from './environments.js';
 import type { AwsCall } from './faults.js';
+import { running } from './in-handler.js';
 import { invoker } from './invoker.js';
 import type { Handler } from './process.js';
+import { seeded } from './random.js';
 import type { SimulatedDeadLetter, SimulatedMessage } from './recorder.js';
 import { type SimulationSettings, withDefaults } from './settings.js';
 import { createWorld, type World } from './world.js';
@@ -51,14 +54,16 @@ export async function simulate(
       for (const [index, message] of due) send(world, index, message);
     });
   }
-  const { batchSize, faults, maxConcurrency } = filled;
+  const { batchSize, faults, maxConcurrency, seed } = filled;
+  const environments = new Environments(world, maxConcurrency, seeded(~seed));
   startPoller({
     queue,
-    invoke: invoker(world, handler),
+    invoke: invoker(world, environments, handler),
     batchSize: () => (random() < (faults.shortBatch ?? 0) ? 1 + Math.floor(random() * batchSize) : batchSize),
     concurrency: maxConcurrency,
   });
-  await clock.run();
+  running.add(clock);
+  await clock.run().finally(() => running.delete(clock));
 
   const results = recorder.messages((id) => parseHistory(ledger.get(id))?.verdict);
   return {

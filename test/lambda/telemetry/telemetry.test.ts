@@ -14,9 +14,9 @@ afterEach(() => jest.restoreAllMocks());
 /** The lines that a simulated function writes to standard output, which the simulator otherwise drops. */
 function printed() {
   const lines = [];
-  const { platform } = SimulatedProcess.prototype;
-  jest.spyOn(SimulatedProcess.prototype, 'platform').mockImplementation(function () {
-    return { ...platform.call(this), print: (line) => lines.push(line) };
+  const { createPlatform } = SimulatedProcess.prototype;
+  jest.spyOn(SimulatedProcess.prototype, 'createPlatform').mockImplementation(function () {
+    return { ...createPlatform.call(this), print: (line) => lines.push(line) };
   });
   return lines;
 }

@@ -1,0 +1,57 @@
+import { SimulatedProcess } from './process.js';
+import type { Random } from './random.js';
+import type { World } from './world.js';
+
+// AWS publishes neither figure. These are near what users have measured.
+const LONGEST_IDLE_MS = 10 * 60_000;
+const LONGEST_LIFE_MS = 2 * 3_600_000;
+
+/** One of Lambda's execution environments. After a crash or a timeout it starts a new process, with empty memory. */
+interface Environment {
+  readonly createdAt: number;
+  idleSince: number;
+  process: SimulatedProcess;
+}
+
+/**
+ * The function's environments, one for each invocation that may run at once. Lambda does not say which idle one it
+ * picks. Picking at random is the harsh reading, since then none of them sees all that happens on a quiet queue.
+ */
+export class Environments {
+  private readonly idle: Environment[] = [];
+  /** How many more may be started. */
+  private unused: number;
+
+  constructor(
+    private readonly world: World,
+    count: number,
+    private readonly random: Random,
+  ) {
+    this.unused = count;
+  }
+
+  /** Lends a process for one invocation. */
+  async use<T>(invoke: (process: SimulatedProcess) => Promise<T>): Promise<T> {
+    const environment = this.take();
+    if (!environment.process.isAlive) environment.process = new SimulatedProcess(this.world);
+    try {
+      return await invoke(environment.process);
+    } finally {
+      environment.idleSince = this.world.clock.now();
+      this.idle.push(environment);
+    }
+  }
+
+  private take(): Environment {
+    const now = this.world.clock.now();
+    const [warm] = this.idle.splice(Math.floor(this.random() * (this.idle.length + this.unused)), 1);
+    if (!warm) this.unused--;
+    else if (!this.isRecycled(warm, now)) return warm;
+    return { createdAt: now, idleSince: now, process: new SimulatedProcess(this.world) };
+  }
+
+  private isRecycled({ createdAt, idleSince }: Environment, now: number): boolean {
+    if (now - idleSince > LONGEST_IDLE_MS || now - createdAt > LONGEST_LIFE_MS) return true;
+    return this.random() < (this.world.faults.coldStart ?? 0);
+  }
+}
