@@ -7,8 +7,10 @@ export function unicodeEscape(character: string): string {
 
 /** JSON on one line that is safe in a log, in a terminal and in an SQS attribute, whatever text it holds. */
 export function safeJson(value: unknown): string {
-  return JSON.stringify(value).replace(UNSAFE, unicodeEscape);
+  return escapeUnsafe(JSON.stringify(value));
 }
+
+export const escapeUnsafe = (json: string): string => json.replace(UNSAFE, unicodeEscape);
 
 /** Control characters, and the marks that reorder or break a line. */
 const ACTIVE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/gu;

@@ -8,7 +8,7 @@ import { isOurs, type Queues } from './queues.js';
 export function drain(queues: Queues, file: LineFile, diagnose: Diagnose, options: MoveOptions): Promise<Moved> {
   const store: Destination['store'] = async (letters) => {
     const diagnoses = await diagnose(letters);
-    for (const [place, letter] of letters.entries()) file.add(messageLine(letter, diagnoses[place]));
+    for (const [place, letter] of letters.entries()) file.add(messageLine(letter, { deadLetter: diagnoses[place] }));
     file.commit();
     return letters;
   };

@@ -5,9 +5,19 @@ import { MOST_DEPTH } from './records.js';
 
 type WrittenAttribute = string | (Omit<Attribute, 'BinaryValue'> & { readonly BinaryValue?: string | undefined });
 
-/** A line that `parseMessage` reads back as the very same message. `deadLetter` is a note for whoever mends it. */
-export function messageLine({ groupId, body, deduplicationId, attributes }: WireMessage, deadLetter?: object): string {
-  return safeJson({ groupId, body: editable(body), deduplicationId, attributes: written(attributes), deadLetter });
+/** What a line says about its message. None of it is sent. */
+export interface Notes {
+  /** The name of the queue that the message belongs to. */
+  readonly queue?: string | undefined;
+  /** Why it was dead-lettered, for whoever mends it. */
+  readonly deadLetter?: object | undefined;
+}
+
+/** A line that is read back as the very same message. */
+export function messageLine(message: WireMessage, { queue, deadLetter }: Notes = {}): string {
+  const { groupId, deduplicationId, traceHeader } = message;
+  const [body, attributes] = [editable(message.body), written(message.attributes)];
+  return safeJson({ groupId, body, deduplicationId, attributes, traceHeader, queue, deadLetter });
 }
 
 /** Attributes as a file holds them: plain text as it is, anything else in SQS's form with its bytes in base64. */

@@ -7,7 +7,9 @@ import { type FileRecord, LineError } from './records.js';
 
 /** Each field that a message may have, in our spelling and in the AWS CLI's. `Id` only labels an entry of a batch. */
 const FIELDS = new Map([
-  ...['groupId', 'body', 'deduplicationId', 'attributes', 'deadLetter', 'Id'].map((name) => [name, name] as const),
+  ...['groupId', 'body', 'deduplicationId', 'attributes', 'traceHeader', 'queue', 'deadLetter', 'Id'].map(
+    (name) => [name, name] as const,
+  ),
   ['MessageGroupId', 'groupId'],
   ['MessageBody', 'body'],
   ['MessageDeduplicationId', 'deduplicationId'],
@@ -33,6 +35,7 @@ export function parseMessage(record: FileRecord): WireMessage {
     // A queue that deduplicates by content would take a drained message for its own first copy.
     deduplicationId: text('deduplicationId') ?? (fields.has('deadLetter') ? randomUUID() : undefined),
     attributes: attributes && readAttributes(json, attributes),
+    traceHeader: text('traceHeader'),
   };
   const problem = problemWith(message);
   return problem ? json.fail(problem.message) : (message as WireMessage);

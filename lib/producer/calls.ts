@@ -6,6 +6,7 @@ import { type AwsError, faultOf, isThrottling } from '../sqs/faults.js';
 import type { Problem } from '../sqs/validate.js';
 import type { Backlog, Pending, Trouble } from './backlog.js';
 import type { WireMessage } from './message.js';
+import { nextTurn } from './next-turn.js';
 import { Pace } from './pace.js';
 import type { Tally } from './tally.js';
 
@@ -50,11 +51,11 @@ export class Calls {
     return this.#underWay.size;
   }
 
-  /** Starts calls at the end of this turn of the event loop, when all that is ready can be packed together. */
+  /** Starts calls after this turn of the event loop, when all that is ready can be packed together. */
   startSoon(): void {
     if (this.#scheduled) return;
     this.#scheduled = true;
-    setImmediate(() => {
+    void nextTurn().then(() => {
       this.#scheduled = false;
       this.#start({ linger: true });
     });

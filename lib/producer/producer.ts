@@ -64,31 +64,39 @@ export class FifoProducer {
     if (withoutId.length > 0 && !(await this.#deduplicatesByContent(abortSignal))) {
       for (const message of withoutId) message.deduplicationId = randomUUID();
     }
-    const Entries = messages.map(({ groupId, body, deduplicationId, attributes }, place) => ({
+    const Entries = messages.map(({ groupId, body, deduplicationId, attributes, traceHeader }, place) => ({
       Id: String(place),
       MessageGroupId: groupId,
       MessageBody: body,
       MessageDeduplicationId: deduplicationId,
       MessageAttributes: attributes,
+      ...(traceHeader && {
+        MessageSystemAttributes: { AWSTraceHeader: { DataType: 'String', StringValue: traceHeader } },
+      }),
     }));
-    return this.#client.send(new SendMessageBatchCommand({ QueueUrl: this.#queueUrl, Entries }), { abortSignal });
+    const command = new SendMessageBatchCommand({ QueueUrl: this.#queueUrl, Entries });
+    const reply = await this.#client.send(command, { abortSignal });
+    // Every reply of the SDK has `$metadata`. Retrying a mock's empty reply would hang the user's test.
+    if (reply?.$metadata || reply?.Successful || reply?.Failed) return reply;
+    throw new TypeError("The client's reply names no message. A mock must answer { Successful: [{ Id }, …] }.");
   };
 
   #deduplicatesByContent(abortSignal: AbortSignal): Promise<boolean> | boolean {
-    this.#byContent ??= this.#client
-      .send(
-        new GetQueueAttributesCommand({ QueueUrl: this.#queueUrl, AttributeNames: ['ContentBasedDeduplication'] }),
-        { abortSignal },
-      )
-      .then(
-        ({ Attributes }) => Attributes?.ContentBasedDeduplication === 'true',
-        (error) => {
-          // A sender may be allowed nothing but SendMessage. Ids of our own work on any queue, and lose nothing.
-          if (isDenied(error)) return false;
-          this.#byContent = undefined;
-          throw error;
-        },
-      );
+    this.#byContent ??= this.#readSetting(abortSignal).catch((error) => {
+      // A sender may be allowed nothing but SendMessage. Ids of our own work on any queue, and lose nothing.
+      if (isDenied(error)) return false;
+      this.#byContent = undefined;
+      throw error;
+    });
     return this.#byContent;
+  }
+
+  async #readSetting(abortSignal: AbortSignal): Promise<boolean> {
+    const command = new GetQueueAttributesCommand({
+      QueueUrl: this.#queueUrl,
+      AttributeNames: ['ContentBasedDeduplication'],
+    });
+    const reply = await this.#client.send(command, { abortSignal });
+    return reply?.Attributes?.ContentBasedDeduplication === 'true';
   }
 }

@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Backlog } from './backlog.js';
 import { type CallLimits, Calls, type SendBatch } from './calls.js';
 import type { OutgoingMessage } from './message.js';
+import { nextTurn } from './next-turn.js';
 import { type SendOptions, Tally } from './tally.js';
 
 export type Messages = Iterable<OutgoingMessage> | AsyncIterable<OutgoingMessage>;

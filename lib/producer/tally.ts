@@ -7,6 +7,8 @@ export interface SendOptions {
   readonly signal?: AbortSignal | undefined;
   /** Told the running total after each call. */
   readonly onProgress?: (sent: number) => void;
+  /** Told the place in the input, from 0, of each message that SQS accepts, before its follower leaves. */
+  readonly onSent?: ((index: number) => void) | undefined;
   /** Takes each unsent message in place of `SendError.unsent`, which keeps memory bounded when a group stops. */
   readonly onUnsent?: (message: OutgoingMessage) => void;
 }
@@ -50,7 +52,10 @@ export class Tally {
   accepted(heads: readonly Pending[]): void {
     for (const head of heads) this.backlog.remove(head);
     this.#sent += heads.length;
-    this.#haltIfThrows(() => this.options.onProgress?.(this.#sent));
+    this.#haltIfThrows(() => {
+      for (const { index } of heads) this.options.onSent?.(index);
+      this.options.onProgress?.(this.#sent);
+    });
   }
 
   stopGroup(head: Pending): void {

@@ -12,9 +12,11 @@ interface Candidate {
   readonly deduplicationId?: string | undefined;
   readonly body: string | undefined;
   readonly attributes?: Attributes | undefined;
+  readonly traceHeader?: string | undefined;
 }
 
 const ID = /^[!-~]{1,128}$/;
+const TRACE_HEADER = /^(?=.*Root=)[ -~]+$/;
 /** With the `u` flag a surrogate matches only when it is unpaired. */
 const FORBIDDEN = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
 /** The guide lists ASCII alone, but SQS also takes accented Latin letters. */
@@ -31,11 +33,22 @@ export function quoted(text: string): string {
 }
 
 /** The first of SQS's rules for a FIFO message that this one breaks. */
-export function problemWith({ groupId, deduplicationId, body, attributes }: Candidate): Problem | undefined {
+export function problemWith({
+  groupId,
+  deduplicationId,
+  body,
+  attributes,
+  traceHeader,
+}: Candidate): Problem | undefined {
   if (groupId === undefined) return missing('groupId is missing. Every message on a FIFO queue belongs to a group.');
   if (!ID.test(groupId)) return badId('groupId', groupId);
   if (deduplicationId !== undefined && !ID.test(deduplicationId)) return badId('deduplicationId', deduplicationId);
   if (!body) return missing('body is empty. SQS needs at least one character.');
+  if (traceHeader !== undefined && !TRACE_HEADER.test(traceHeader)) {
+    return invalid(
+      `traceHeader is ${quoted(traceHeader)}. SQS takes only an X-Ray header, such as "Root=1-…;Sampled=1".`,
+    );
+  }
 
   const bytes = messageBytes(body, attributes);
   if (bytes > SQS.messageBytes) {

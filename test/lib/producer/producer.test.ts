@@ -174,6 +174,16 @@ describe('input', () => {
     expect(arrived[0].body).toBe('{"at":"1970-01-01T00:00:00.000Z","tags":["a"],"none":null}');
   });
 
+  test('keeps every digit of a bigint, and text that looks like one stays text', async () => {
+    const { producer, arrived } = setUp();
+    const body = { id: 1234567890123456789n, list: [-(2n ** 70n), 0n], text: '12n', late: { toJSON: () => 5n } };
+    await producer.send([{ groupId: 'a', body, attributes: { id: 9007199254740993n } }]);
+    expect(arrived[0]).toMatchObject({
+      body: '{"id":1234567890123456789,"list":[-1180591620717411303424,0],"text":"12n","late":5}',
+      attributes: { id: { DataType: 'Number', StringValue: '9007199254740993' } },
+    });
+  });
+
   test('keeps the type of each attribute', async () => {
     const { producer, arrived } = setUp();
     const price = { DataType: 'Number.eur', StringValue: '1.10' };
@@ -223,7 +233,7 @@ describe('a message that cannot be sent', () => {
     [{ body: { toJSON() {} } }, /an object that can be written as JSON/],
     [{ body: { order: { total: Number.NaN } } }, /"total" in body is NaN/],
     [{ body: [{ tags: new Set(['a']) }] }, /"tags" in body is of type Set/],
-    [{ body: { id: 1n } }, /"id" in body is of type BigInt/],
+    [{ traceHeader: '00-0af7651916cd43dd-01' }, /only an X-Ray header/],
     [{ attributes: new Map([['a', 'b']]) }, /attributes is of type Map/],
     [{ attributes: ['a'] }, /attributes is of type Array/],
     [{ deduplicationId: 'two words' }, /deduplicationId is "two words"/],
@@ -269,6 +279,40 @@ describe('a message that cannot be sent', () => {
     const error = await failureOf(producer.send([{ groupId: 'a', body: 'secret' }]));
     expect(error).toMatchObject({ cause: { name: 'AccessDenied' }, unsent: [{ body: 'secret' }] });
     expect(JSON.stringify(error) + error.message).not.toContain('secret');
+  });
+});
+
+test('onSent hears of each accepted message before its follower leaves, and stops all groups if it throws', async () => {
+  const { producer, arrived } = setUp();
+  const heard = [];
+  const onSent = (index) => {
+    if (heard.push([index, arrived.length]) === 2) throw new Error('disk full');
+  };
+  const error = await failureOf(producer.send(numbered(4, 1), { onSent }));
+  expect(error).toMatchObject({ sent: 2, cause: { message: 'disk full' } });
+  expect(heard).toEqual([
+    [0, 1],
+    [1, 2],
+  ]);
+});
+
+describe('with a mocked client, under fake timers that nobody advances', () => {
+  const queueUrl = 'http://127.0.0.1/123456789012/orders.fifo';
+  beforeEach(() => jest.useFakeTimers());
+
+  test.each([
+    [1, 1],
+    [25, 13],
+    [2500, 7],
+  ])('%i messages in %i groups are sent, and no timer is left', async (count, groups) => {
+    const client = { send: ({ input }) => input.Entries && { Successful: input.Entries } };
+    expect(await new FifoProducer({ queueUrl, client }).send(numbered(count, groups))).toEqual({ sent: count });
+    expect(jest.getTimerCount()).toBe(0);
+  });
+
+  test.each([undefined, {}])('the reply %j fails at once, and the error says what to answer', async (reply) => {
+    const sending = new FifoProducer({ queueUrl, client: { send: async () => reply } }).send(numbered(1, 1));
+    expect((await failureOf(sending)).message).toContain('A mock must answer { Successful');
   });
 });
 
