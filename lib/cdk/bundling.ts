@@ -9,3 +9,9 @@ export const BUNDLING = {
   /** The Lambda runtime has the SDK. Left out of the bundle, it is not even parsed until a message fails. */
   externalModules: ['@aws-sdk/*'],
 };
+
+/**
+ * An ES module has no `require`, which a bundled SDK calls as it loads, and so not until the first message fails. This
+ * declares no name, so that it cannot clash with a banner of the user's.
+ */
+export const ESM_BANNER = "globalThis.require ??= (await import('node:module')).createRequire(import.meta.url);";

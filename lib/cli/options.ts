@@ -56,3 +56,8 @@ export function port(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('Use a number from 0 to 65535.');
 }
+
+export function origin(text: string): URL {
+  if (/^https?:\/\/[^/?#]+\/?$/.test(text) && URL.canParse(text)) return new URL(text);
+  throw new InvalidArgumentError('Use a URL with no path, such as http://127.0.0.1:4566.');
+}

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { explain } from './explain.js';
-import { addTargetOptions, groupId, port, rate, wholeNumber, wholeNumbers } from './options.js';
+import { addTargetOptions, groupId, origin, port, rate, wholeNumber, wholeNumbers } from './options.js';
 import { note } from './output.js';
 
 // Each command is loaded when it runs, so that `--help` does not wait for the AWS SDK.
@@ -98,6 +98,7 @@ function addLocalRuns(unjam: Command): void {
     .option('--port <number>', 'the port on 127.0.0.1; 0 picks a free one', port)
     .option('--batch-size <number>', 'the most messages in one invocation', wholeNumber)
     .option('--timeout <seconds>', "the function's timeout", wholeNumber)
+    .option('--aws-endpoint <url>', "where the handler's own AWS calls go, such as LocalStack", origin)
     .option('--json', 'print JSON')
     .addHelpText('after', examples('dev', 'dev src/handler.ts --batch-size 5'))
     .action(async (entry, options) => (await import('./commands/dev.js')).run({ entry, ...options }));

@@ -14,9 +14,11 @@
  *     <- {"type":"response","response":…}                       the handler returned
  *     <- {"type":"error","error":{errorType,errorMessage,trace}}     it threw, and the process can be used again
  *     <- {"type":"fatal","error":{…}}     in place of any of those, and the process then ends: the handler did not
- *                                         load, an error went uncaught, or memory ran out
+ *                                         load, or memory ran out
  *
- * The process can also end without a word, and does when REQUEST_FD closes. The parent kills it at the deadline.
+ * The process can also end without a word: when REQUEST_FD closes and, as under AWS's runtime client for Node 24, on an
+ * uncaught error, an unhandled rejection, or a wait with nothing left that could end it. The parent kills it at the
+ * deadline. test/runtime holds it to that client's behaviour.
  */
 import { existsSync, readSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
@@ -75,14 +77,25 @@ function die(error: FunctionError): never {
   process.exit(128);
 }
 
+function toLoadError(thrown: unknown): FunctionError {
+  const error = toFunctionError(thrown);
+  if (thrown instanceof SyntaxError) return { ...error, errorType: 'Runtime.UserCodeSyntaxError' };
+  const isMissing = (thrown as NodeJS.ErrnoException | undefined)?.code === 'MODULE_NOT_FOUND';
+  return isMissing ? { ...error, errorType: 'Runtime.ImportModuleError' } : error;
+}
+
 async function loadHandler({ LAMBDA_TASK_ROOT = '', _HANDLER = '' } = env): Promise<Handler> {
   const name = extname(_HANDLER).slice(1);
   const stem = join(LAMBDA_TASK_ROOT, _HANDLER.slice(0, -name.length));
-  const file = existsSync(`${stem}mjs`) ? `${stem}mjs` : `${stem}js`;
-  const loaded = await import(pathToFileURL(file).href);
+  const file = [`${stem}js`, `${stem}mjs`].find((path) => existsSync(path)) ?? `${stem}cjs`;
+  const loaded = await import(pathToFileURL(file).href).catch((error) => die(toLoadError(error)));
   const handler: unknown = loaded[name] ?? loaded.default?.[name];
-  if (typeof handler === 'function') return handler as Handler;
-  return die({ errorType: 'Runtime.HandlerNotFound', errorMessage: `it exports no function "${name}"`, trace: [] });
+  if (typeof handler !== 'function') {
+    return die({ errorType: 'Runtime.HandlerNotFound', errorMessage: `it exports no function "${name}"`, trace: [] });
+  }
+  if (handler.length < 3) return handler as Handler;
+  const errorMessage = `"${name}" takes a callback, which Lambda refuses from Node 24 on. Return a promise instead.`;
+  return die({ errorType: 'Runtime.CallbackHandlerDeprecated', errorMessage, trace: [] });
 }
 
 function contextOf({ requestId, functionArn, deadline }: RuntimeRequest): object {
@@ -98,20 +111,23 @@ function contextOf({ requestId, functionArn, deadline }: RuntimeRequest): object
   };
 }
 
+function serializable(response: unknown): unknown {
+  try {
+    JSON.stringify(response);
+    return response;
+  } catch (error) {
+    throw Object.assign(new Error(`its response is no JSON: ${error}`), { name: 'Runtime.JSONStringifyError' });
+  }
+}
+
 async function serve(): Promise<never> {
-  process.on('uncaughtException', (error) => die(toFunctionError(error)));
-  process.on('unhandledRejection', (reason) => {
-    const { errorType, errorMessage, trace } = toFunctionError(reason);
-    die({ errorType: 'Runtime.UnhandledPromiseRejection', errorMessage: `${errorType}: ${errorMessage}`, trace });
-  });
   // Node buffers writes to a full pipe, and would lose the last lines before a crash.
   for (const stream of [process.stdout, process.stderr]) {
     (stream as { _handle?: { setBlocking(on: boolean): void } })._handle?.setBlocking(true);
   }
-  // It also keeps the process alive while the handler waits for something that never comes.
-  new Worker(__filename, { argv: [requestFd, replyFd] });
+  new Worker(__filename, { argv: [requestFd, replyFd] }).unref();
 
-  const handler = await loadHandler().catch((error) => die(toFunctionError(error)));
+  const handler = await loadHandler();
   reply({ type: 'ready' });
   for (;;) {
     const request = nextRequest();
@@ -119,8 +135,9 @@ async function serve(): Promise<never> {
       const response = (await handler(request.event, contextOf(request))) ?? null;
       // Node reports an unhandled rejection only once the promise jobs have run out.
       await setImmediate();
-      reply({ type: 'response', response });
+      reply({ type: 'response', response: serializable(response) });
     } catch (error) {
+      await setImmediate();
       reply({ type: 'error', error: toFunctionError(error) });
     }
   }

@@ -5,12 +5,25 @@ import { bundle } from './runtime/bundle.js';
 import { type FunctionSettings, Sandbox } from './runtime/sandbox.js';
 
 export interface Runtime {
-  /** Runs in a warm process if one is free, and else in a new one. Rejects with an `InvocationError`. */
+  /** Runs in an environment that is free, or else in a new one. Rejects with an `InvocationError`. */
   invoke(event: unknown): Promise<unknown>;
   /** Starts a process ahead of need, which shows whether the handler loads. */
   warmUp(): Promise<void>;
   /** Kills every process, busy or not, and removes the bundle. */
   stop(): Promise<void>;
+}
+
+const NEEDS_ESM =
+  'Top-level await and import.meta need an ES module, so this runs as one. ' +
+  'To deploy it, give FifoConsumer bundling: { format: OutputFormat.ESM }.';
+
+export type StartRuntime = typeof startRuntime;
+
+/** As on Lambda, an environment outlives its process: after a crash or a timeout the next one finds the same files. */
+interface Environment {
+  /** Its `TMPDIR`. */
+  readonly folder: string;
+  sandbox?: Sandbox;
 }
 
 /** Lambda for one function: the bundle of `entry`, run in child processes under a timeout and a memory limit. */
@@ -26,28 +39,28 @@ export async function startRuntime(entry: string, settings: FunctionSettings): P
     removeFolder();
     throw error;
   });
-  const all = new Set<Sandbox>();
-  const idle: Sandbox[] = [];
+  if (built.needsEsm) settings.onLog(NEEDS_ESM);
+  const all: Environment[] = [];
+  const idle: Environment[] = [];
   let stopped = false;
 
-  function create(): Sandbox {
-    const sandbox = new Sandbox(built, settings);
-    all.add(sandbox);
-    void sandbox.ended.then(() => all.delete(sandbox));
-    return sandbox;
+  function create(): Environment {
+    const environment = { folder: mkdtempSync(join(folder, 'tmp-')) };
+    all.push(environment);
+    return environment;
   }
 
   async function withSandbox<T>(use: (sandbox: Sandbox) => T): Promise<Awaited<T>> {
     if (stopped) throw new Error('The local runtime has stopped.');
-    const warm = idle.pop();
-    if (warm && !warm.isAlive) return withSandbox(use);
-
-    const sandbox = warm ?? create();
+    const environment = idle.pop() ?? create();
     try {
-      if (!warm) await sandbox.loaded();
-      return await use(sandbox);
+      if (!environment.sandbox?.isAlive) {
+        environment.sandbox = new Sandbox(built, settings, environment.folder);
+        await environment.sandbox.loaded();
+      }
+      return await use(environment.sandbox);
     } finally {
-      if (sandbox.isAlive) idle.push(sandbox);
+      idle.push(environment);
     }
   }
 
@@ -56,7 +69,7 @@ export async function startRuntime(entry: string, settings: FunctionSettings): P
     warmUp: () => withSandbox(() => undefined),
     async stop() {
       stopped = true;
-      await Promise.all([...all].map((sandbox) => sandbox.kill('Runtime.Stopped', 'the local runtime was stopped')));
+      await Promise.all(all.map(({ sandbox }) => sandbox?.kill('Runtime.Stopped', 'the local runtime was stopped')));
       removeFolder();
     },
   };

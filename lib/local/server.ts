@@ -1,19 +1,15 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { type Clock, realClock } from '../../lambda/core/clock.js';
 import type { AwsFault } from '../model/faults.js';
 import { SqsError } from '../model/sqs-error.js';
-import { startDynamoDb } from './server/dynamodb.js';
-import { CONTENT_TYPE, close, listen, type Reply } from './server/loopback.js';
+import { type Call, readCall } from './server/calls.js';
+import { type DynamoDb, startDynamoDb } from './server/dynamodb.js';
+import { forward } from './server/forward.js';
+import { LambdaService } from './server/lambda-service.js';
+import { close, listen } from './server/loopback.js';
+import { CONTENT_TYPE, failure, type Reply, refusal, success, WAY_OUT } from './server/replies.js';
 import { SqsService } from './server/sqs-service.js';
-import type { Input } from './server/wire.js';
-
-export interface Call {
-  readonly service: 'sqs' | 'dynamodb';
-  /** Such as `SendMessageBatch` or `PutItem`. */
-  readonly action: string;
-  readonly input: Input & Readonly<Record<string, unknown>>;
-}
 
 type Named<Type extends AwsFault> = { readonly type: Type };
 
@@ -35,106 +31,86 @@ export interface ServerOptions {
   /** @default - a free one */
   readonly port?: number;
   readonly clock?: Clock;
+  /** Gets each call that is not about a queue, a ledger or a mapping of this server. */
+  readonly awsEndpoint?: URL;
 }
 
 export interface LocalServer {
-  /** For `AWS_ENDPOINT_URL`: SQS and DynamoDB both answer here. */
+  /** For `AWS_ENDPOINT_URL`: SQS, DynamoDB and Lambda all answer here. */
   readonly endpoint: string;
   readonly sqs: SqsService;
-  createLedger(table: string): Promise<void>;
+  readonly lambda: LambdaService;
+  readonly createLedger: DynamoDb['createLedger'];
   /** Replaces the interceptor, or with no argument removes it. */
   intercept(interceptor?: Interceptor): void;
   stop(): Promise<void>;
 }
 
-const SERVICES = new Map<string | undefined, Call['service']>([
-  ['AmazonSQS', 'sqs'],
-  ['DynamoDB_20120810', 'dynamodb'],
-]);
+const NOT_SERVED = `This local endpoint serves only SQS and DynamoDB, and its own Lambda mapping. ${WAY_OUT}`;
 
-/** SQS gives some errors a second, older name, which the SDK shows as `Code`. */
-const QUERY_CODES: Readonly<Record<string, string>> = {
-  QueueDoesNotExist: 'AWS.SimpleQueueService.NonExistentQueue',
-  QueueNameExists: 'QueueAlreadyExists',
-  BatchEntryIdsNotDistinct: 'AWS.SimpleQueueService.BatchEntryIdsNotDistinct',
-  BatchRequestTooLong: 'AWS.SimpleQueueService.BatchRequestTooLong',
-  EmptyBatchRequest: 'AWS.SimpleQueueService.EmptyBatchRequest',
-  InvalidBatchEntryId: 'AWS.SimpleQueueService.InvalidBatchEntryId',
-  TooManyEntriesInBatchRequest: 'AWS.SimpleQueueService.TooManyEntriesInBatchRequest',
-  UnsupportedOperation: 'AWS.SimpleQueueService.UnsupportedOperation',
-};
-
-const NOT_SERVED = 'This local endpoint serves only SQS and DynamoDB, in their JSON protocol.';
-
-/** CloudFormation, SNS and STS post a form, and can read an error only in XML. */
-const FORM = 'application/x-www-form-urlencoded';
-const NOT_SERVED_XML = `<ErrorResponse><Error><Code>UnsupportedOperation</Code><Message>${NOT_SERVED}</Message></Error></ErrorResponse>`;
-
-function success(output: object): Reply {
-  return { status: 200, body: JSON.stringify(output) };
-}
-
-function failure(status: number, code: string, message: string): Reply {
-  const headers = { 'x-amzn-query-error': `${QUERY_CODES[code] ?? code};${status < 500 ? 'Sender' : 'Receiver'}` };
-  return { status, headers, body: JSON.stringify({ __type: code, message }) };
-}
-
-async function readCall(request: IncomingMessage): Promise<Call> {
-  const [prefix, action = ''] = String(request.headers['x-amz-target']).split('.');
-  const service = SERVICES.get(prefix);
-  if (!service) throw new SqsError('UnsupportedOperation', NOT_SERVED);
-  const input = await json(request).catch(() => undefined);
-  if (typeof input !== 'object' || !input) throw new SqsError('SerializationException', 'The body is no JSON object.');
-  return { service, action, input: input as Call['input'] };
-}
-
-/** SQS FIFO and DynamoDB for the real AWS SDK, on one loopback port. */
-export async function startServer({ port = 0, clock = realClock }: ServerOptions = {}): Promise<LocalServer> {
+/** SQS FIFO, DynamoDB and event source mappings for the real AWS SDK, on one loopback port. */
+export async function startServer(options: ServerOptions = {}): Promise<LocalServer> {
+  const { port = 0, clock = realClock, awsEndpoint } = options;
   const server = createServer();
   // Node closes an idle connection after 5 s, which now and then breaks a call that has just begun on it.
   server.keepAliveTimeout = 0;
   const endpoint = await listen(server, port);
-  const sqs = new SqsService(endpoint, clock);
-  const dynamoDb = await startDynamoDb();
+  const services = {
+    sqs: new SqsService(endpoint, clock),
+    dynamodb: await startDynamoDb(),
+    lambda: new LambdaService(),
+  };
+  const { sqs, dynamodb, lambda } = services;
   let interceptor: Interceptor | undefined;
 
   async function perform({ service, action, input }: Call, signal: AbortSignal, fault?: Fault): Promise<Reply> {
     if (fault?.type === 'fail') return failure(fault.status ?? 500, fault.code ?? 'InternalError', 'Injected fault.');
     if (fault?.type === 'reply') return success(fault.output);
-    if (service === 'dynamodb') return dynamoDb.handle(action, input);
+    if (service !== 'sqs') return services[service].handle(action, input);
     const refused = fault?.type === 'fail-in-part' ? fault.ids : [];
     return success(await sqs.handle(action, input, { signal, refused }));
   }
 
-  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (request.headers['content-type']?.startsWith(FORM)) return void response.writeHead(400).end(NOT_SERVED_XML);
+  /** Gives `undefined` if the request has been dealt with in another way. */
+  async function replyTo(request: IncomingMessage, response: ServerResponse): Promise<Reply | undefined> {
     const hangUp = new AbortController();
     response.on('close', () => response.writableEnded || hangUp.abort());
-    let fault: Fault | undefined;
-    let reply: Reply;
-    try {
-      const call = await readCall(request);
-      fault = await interceptor?.(call);
-      reply = await perform(call, hangUp.signal, fault);
-    } catch (error) {
-      if (error instanceof SqsError) reply = failure(400, error.name, error.message);
-      else reply = failure(500, 'InternalError', String(error));
+    const body = await buffer(request);
+    const call = readCall(request, body);
+    if (awsEndpoint && !(call && services[call.service].owns(call.input))) {
+      return forward(request, body, response, awsEndpoint).then(
+        () => undefined,
+        ({ message, code }) =>
+          refusal(request, 'EndpointUnreachable', `--aws-endpoint ${awsEndpoint.origin} failed: ${message || code}`),
+      );
     }
-    response.setHeader('date', new Date(clock.now()).toUTCString());
-    if (fault?.type === 'lose-reply') response.destroy();
-    else response.writeHead(reply.status, { 'content-type': CONTENT_TYPE, ...reply.headers }).end(reply.body);
+    if (!call) return refusal(request, 'UnsupportedOperation', NOT_SERVED);
+
+    const fault = await interceptor?.(call);
+    const reply = await perform(call, hangUp.signal, fault).catch(toReply);
+    return fault?.type === 'lose-reply' ? void response.destroy() : reply;
   }
 
-  server.on('request', answer);
+  server.on('request', async (request, response) => {
+    const reply = await replyTo(request, response).catch(toReply);
+    if (reply) response.writeHead(reply.status, { 'content-type': CONTENT_TYPE, ...reply.headers }).end(reply.body);
+  });
   return {
     endpoint,
     sqs,
-    createLedger: dynamoDb.createLedger,
+    lambda,
+    createLedger: dynamodb.createLedger,
     intercept(next) {
       interceptor = next;
     },
     async stop() {
-      await Promise.all([close(server), dynamoDb.stop()]);
+      lambda.stop();
+      await Promise.all([close(server), dynamodb.stop()]);
     },
   };
+}
+
+function toReply(error: unknown): Reply {
+  if (error instanceof SqsError) return failure(400, error.name, error.message);
+  return failure(500, 'InternalError', String(error));
 }

@@ -3,10 +3,11 @@ import { toEnvironment } from '../../lambda/core/settings.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import type { FifoQueue } from '../model/fifo-queue.js';
 import type { Departure, QueuedMessage, QueueEvent } from '../model/message.js';
-import { startPoller } from '../model/poller.js';
 import { type StackSettings, toStackSettings } from '../model/stack-settings.js';
+import { deployFunction } from './deployment.js';
 import { offlineEnvironment } from './offline.js';
-import { startRuntime } from './runtime.js';
+import { type StartRuntime, startRuntime } from './runtime.js';
+import type { MappingState } from './server/mapping.js';
 import { type LocalServer, type ServerOptions, startServer } from './server.js';
 
 const LEDGER_TABLE = 'ledger';
@@ -18,6 +19,8 @@ export type StackEvent =
   /** The function threw, crashed or timed out. */
   | { readonly type: 'failed'; readonly invocation: number; readonly error: Error }
   | { readonly type: 'log'; readonly line: string }
+  /** The mapping was paused or resumed. */
+  | { readonly type: 'mapping'; readonly state: MappingState }
   /** A message left the queue. */
   | { readonly type: 'left'; readonly departure: Departure; readonly message: QueuedMessage }
   /** A message arrived in the dead-letter queue. Its `deduplicationId` is the id that it had in the queue. */
@@ -26,6 +29,8 @@ export type StackEvent =
 export interface StackOptions extends Partial<StackSettings>, ServerOptions {
   /** The file that exports `handler`. */
   readonly entry: string;
+  /** @default - child processes of this Node */
+  readonly startRuntime?: StartRuntime;
   /** For the function, which also gets this process's variables, except those for AWS. */
   readonly environment?: Readonly<Record<string, string>>;
   /** Awaited between the receive and the invocation, as when Lambda is throttled. To drop the batch, throw. */
@@ -45,6 +50,8 @@ export interface Stack {
   readonly ledgerTable: string;
   /** Loads the handler ahead of the first message. Rejects if it does not load. */
   warmUp(): Promise<void>;
+  /** Bundles and loads the handler again, keeping queues and ledger. If that fails, it rejects and changes nothing. */
+  redeploy(): Promise<void>;
   /** Ends invocations under way, and leaves no process, port or file behind. */
   stop(): Promise<void>;
 }
@@ -60,7 +67,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
 }
 
 async function deploy(server: LocalServer, settings: StackSettings, options: StackOptions): Promise<Stack> {
-  const { batchSize, maxReceiveCount, visibilityTimeoutSeconds, retentionSeconds } = settings;
+  const { maxReceiveCount, visibilityTimeoutSeconds, retentionSeconds } = settings;
   let stopped = false;
   const emit = (event: StackEvent): void => {
     if (!stopped) options.onEvent?.(event);
@@ -78,7 +85,8 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
     ledgerTable: LEDGER_TABLE,
   };
 
-  const runtime = await startRuntime(options.entry, {
+  const variables = toEnvironment({ ...settings, ...addresses });
+  const functionSettings = {
     ...settings,
     clock: queue.clock,
     environment: {
@@ -86,11 +94,14 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
       // Neither colours nor the SDK's notice about Node 20 would be in the log on Lambda.
       FORCE_COLOR: '0',
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
-      ...toEnvironment({ ...settings, ...addresses }),
+      ...variables,
       ...options.environment,
     },
-    onLog: (line) => emit({ type: 'log', line }),
-  });
+    onLog: (line: string) => emit({ type: 'log', line }),
+  };
+  const deployment = await deployFunction(() =>
+    (options.startRuntime ?? startRuntime)(options.entry, functionSettings),
+  );
 
   let invocations = 0;
   async function invoke(event: SQSEvent): Promise<unknown> {
@@ -98,7 +109,7 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
     emit({ type: 'delivered', invocation, event });
     try {
       await options.throttle?.(invocation, event);
-      const response = await runtime.invoke(event);
+      const response = await deployment.invoke(event);
       emit({ type: 'returned', invocation, response });
       return response;
     } catch (error) {
@@ -106,7 +117,8 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
       throw error;
     }
   }
-  const poller = startPoller({ queue, invoke, batchSize, concurrency: settings.maxConcurrency });
+  const onState = (state: MappingState): void => emit({ type: 'mapping', state });
+  const mapping = server.lambda.createMapping({ queue, invoke, settings, variables, onState });
 
   return {
     ...addresses,
@@ -114,12 +126,12 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
     server,
     queue,
     deadLetterQueue,
-    warmUp: runtime.warmUp,
+    warmUp: deployment.warmUp,
+    redeploy: deployment.redeploy,
     async stop() {
       stopped = true;
-      // Not awaited, since a throttle may never end. The runtime takes no invocation once it has stopped.
-      void poller.stop();
-      await runtime.stop();
+      mapping.stop();
+      await deployment.stop();
       await server.stop();
     },
   };

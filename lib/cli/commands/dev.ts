@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
-import { safeJson } from '../../../lambda/core/text.js';
+import { counted, printable, safeJson } from '../../../lambda/core/text.js';
 import { OFFLINE_ENVIRONMENT } from '../../local/offline.js';
-import { EXAMPLE_ENTRY } from '../../local/runtime/bundle.js';
-import type { InvocationError } from '../../local/runtime/sandbox.js';
+import { EXAMPLE_ENTRY, watchSources } from '../../local/runtime/bundle.js';
+import { InvocationError } from '../../local/runtime/sandbox.js';
 import { type Stack, type StackEvent, startStack } from '../../local/stack.js';
 import { Narrator, ownFrames } from '../narrator.js';
 import { report } from '../output.js';
@@ -13,48 +13,106 @@ import { stopSignal } from '../stop-signal.js';
 const DEFAULT_PORT = 9380;
 
 /** The SDK would prefer these to the settings that are printed. */
-const OVERRIDING = ['AWS_PROFILE', 'AWS_ENDPOINT_URL_SQS', 'AWS_ENDPOINT_URL_DYNAMODB'];
+const OVERRIDING = ['AWS_PROFILE', 'AWS_ENDPOINT_URL_SQS', 'AWS_ENDPOINT_URL_DYNAMODB', 'AWS_ENDPOINT_URL_LAMBDA'];
 
 export interface DevOptions {
   readonly entry?: string;
   readonly port?: number;
   readonly batchSize?: number;
   readonly timeout?: number;
+  readonly awsEndpoint?: URL;
   readonly json?: boolean;
 }
 
-/** Keeps a local stack running until Ctrl-C, and tells what happens in it. */
+/** Prints lines of the timeline. Under `--json` each is an object, with these fields besides. */
+type Print = (fields: { readonly type: string; readonly [name: string]: unknown }, lines: readonly string[]) => void;
+
+/** Keeps a local stack running until Ctrl-C, reloads the handler when it changes, and tells what happens. */
 export async function run(options: DevOptions): Promise<void> {
-  const { entry, port = DEFAULT_PORT, batchSize, timeout, json } = options;
-  if (entry !== undefined && !statSync(entry, { throwIfNoEntry: false })?.isFile()) {
+  const { entry = EXAMPLE_ENTRY, json } = options;
+  if (options.entry !== undefined && !statSync(entry, { throwIfNoEntry: false })?.isFile()) {
     throw new Error(`There is no file "${entry}". Name the one that exports handler = fifoHandler(...).`);
   }
-  const name = entry ?? 'the example handler';
-  const interrupted = once(stopSignal(), 'abort');
-  const settings = { entry: entry ?? EXAMPLE_ENTRY, port, batchSize, timeoutSeconds: timeout };
-  const stack = await startStack({ ...settings, onEvent: printer(json) }).catch((error: NodeJS.ErrnoException) => {
+  const name = options.entry ?? 'the example handler';
+  const stop = stopSignal();
+  const stopped = once(stop, 'abort');
+  const print = printer(json);
+
+  // The watch begins first, so that it misses no edit made after the first bundle.
+  let running: Promise<Stack> | undefined;
+  const stopWatching = await watchSources(entry, async () => {
+    const stack = await running?.catch(() => undefined);
+    if (stack) await reload(stack, name, stop, print);
+  });
+  try {
+    running = start(entry, options, print);
+    await serve(await running, name, options, stopped, print);
+  } finally {
+    await stopWatching();
+  }
+}
+
+function start(entry: string, options: DevOptions, print: Print): Promise<Stack> {
+  const { port = DEFAULT_PORT, batchSize, timeout: timeoutSeconds, awsEndpoint } = options;
+  const narrator = new Narrator(true);
+  const onEvent = (event: StackEvent): void => print({ type: event.type }, narrator.linesFor(event));
+  const settings = { entry, port, batchSize, timeoutSeconds, awsEndpoint, onEvent };
+  return startStack(settings).catch((error: NodeJS.ErrnoException) => {
     if (error.syscall !== 'listen') throw error;
     const cause =
       error.code === 'EADDRINUSE' ? 'is in use, perhaps by another unjam dev' : `is refused (${error.code})`;
     throw new Error(`Port ${port} ${cause}. Pass another with --port, or --port 0 for any free one.`);
   });
+}
 
+async function serve(
+  stack: Stack,
+  name: string,
+  options: DevOptions,
+  stopped: Promise<unknown>,
+  print: Print,
+): Promise<void> {
   try {
-    const loaded = stack.warmUp().catch((error: InvocationError) => {
-      throw new Error([`Cannot load ${name}: ${error.message}`, ...ownFrames(error.frames)].join('\n  '));
+    const loaded = stack.warmUp().catch((error) => {
+      throw new Error(whyNotLoaded(name, error).join('\n'));
     });
-    await Promise.race([interrupted, loaded.then(() => announce(stack, name, options)).then(() => interrupted)]);
+    await Promise.race([stopped, loaded.then(() => announce(stack, name, options)).then(() => stopped)]);
+    tellDiscarded(stack, print);
   } finally {
     await stack.stop();
   }
 }
 
-function printer(json: boolean | undefined): (event: StackEvent) => void {
-  const narrator = new Narrator(true);
-  return (event) => {
+async function reload(stack: Stack, name: string, stop: AbortSignal, print: Print): Promise<void> {
+  try {
+    await stack.redeploy();
+    print({ type: 'reloaded' }, [`reloaded ${name}`]);
+  } catch (error) {
+    if (stop.aborted) return;
+    print({ type: 'reload-failed' }, [...whyNotLoaded(name, error), '  the last good handler keeps running']);
+  }
+}
+
+function whyNotLoaded(name: string, error: unknown): string[] {
+  if (!(error instanceof InvocationError)) return [(error as Error).message];
+  return [`Cannot load ${name}: ${error.message}`, ...ownFrames(error.frames).map((frame) => `  ${frame}`)];
+}
+
+function tellDiscarded({ queue, deadLetterQueue }: Stack, print: Print): void {
+  const [messages = 0, deadLetters = 0] = [queue, deadLetterQueue]
+    .map((one) => one.counts())
+    .map(({ visible, inFlight }) => visible + inFlight);
+  const what = `${counted(messages, 'message')} in the queue, ${counted(deadLetters, 'dead letter')} and the ledger`;
+  print({ type: 'stopped', messages, deadLetters }, [
+    messages + deadLetters === 0 ? 'stopped; both queues were empty' : `stopped; discarded ${what}`,
+  ]);
+}
+
+function printer(json: boolean | undefined): Print {
+  return (fields, lines) => {
     const at = new Date();
-    for (const text of narrator.linesFor(event)) {
-      console.log(json ? safeJson({ type: event.type, at, text }) : `${at.toLocaleTimeString('en-GB')}  ${text}`);
+    for (const text of lines.map(printable)) {
+      console.log(json ? safeJson({ ...fields, at, text }) : `${at.toLocaleTimeString('en-GB')}  ${text}`);
     }
   };
 }
@@ -78,7 +136,8 @@ function announce({ server, queueUrl, ledgerTable, settings }: Stack, name: stri
     ...rows.map((row) => ['  export', ...Object.entries(row).map((pair) => pair.join('='))].join(' ')),
     '',
     `Then try: ${unjam} send --poison 5`,
-    'Ctrl-C stops it. The queues are in memory, and end with it.',
+    'An edit reloads the handler, and keeps the queues and the ledger.',
+    'They are in memory, so Ctrl-C discards them.',
     '',
   ]);
 }

@@ -1,7 +1,7 @@
-import { mkdir, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { type BuildFailure, build, type Metafile, type Plugin } from 'esbuild';
-import { BUNDLING } from '../../cdk/bundling.js';
+import { type BuildFailure, type BuildOptions, build, context, type Metafile, type Plugin } from 'esbuild';
+import { BUNDLING, ESM_BANNER } from '../../cdk/bundling.js';
 
 /** This package's own modules are named without an ending: it is .ts in a checkout and .js once installed. */
 const LAMBDA_FOLDER = join(__dirname, '../../../lambda');
@@ -23,31 +23,63 @@ const OWN_COPY: Plugin = {
 export interface Bundle {
   readonly taskRoot: string;
   readonly handler: string;
+  /** The handler works only as an ES module. */
+  readonly needsEsm: boolean;
   /** The compiled runtime-child. */
   readonly runtime: string;
 }
 
-/** Bundles `entry` into `folder` as `FifoConsumer` would. */
-export async function bundle(entry: string, folder: string): Promise<Bundle> {
-  const common = { bundle: true, platform: 'node', target: BUNDLING.target, logLevel: 'silent' } as const;
-  const { metafile } = await build({
-    ...common,
+const COMMON = { bundle: true, platform: 'node', target: BUNDLING.target, logLevel: 'silent' } as const;
+
+function optionsFor(entry: string, folder: string, format: 'cjs' | 'esm'): BuildOptions & { metafile: true } {
+  return {
+    ...COMMON,
     entryPoints: [resolve(entry)],
-    outfile: join(folder, 'index.js'),
+    outfile: join(folder, format === 'esm' ? 'index.mjs' : 'index.js'),
+    format,
+    banner: format === 'esm' ? { js: ESM_BANNER } : {},
     minify: BUNDLING.minify,
     keepNames: BUNDLING.keepNames,
     sourcemap: BUNDLING.sourceMap,
     external: BUNDLING.externalModules,
     plugins: [OWN_COPY],
     metafile: true,
-  }).catch((failure) => {
+  };
+}
+
+/** Bundles `entry` into `folder` as `FifoConsumer` would. Top-level `await` or `import.meta` makes it an ES module. */
+export async function bundle(entry: string, folder: string): Promise<Bundle> {
+  const refuse = (failure: BuildFailure): never => {
     throw new Error(`${entry} cannot be bundled. ${firstProblem(failure)}`);
-  });
+  };
+  const asCommonJs = await build(optionsFor(entry, folder, 'cjs')).catch(() => undefined);
+  const needsEsm = !asCommonJs || asCommonJs.warnings.some(({ id }) => id === 'empty-import-meta');
+  // Lambda would prefer it to index.mjs.
+  if (needsEsm) await rm(join(folder, 'index.js'), { force: true });
+  const { metafile } = needsEsm ? await build(optionsFor(entry, folder, 'esm')).catch(refuse) : asCommonJs;
   const runtime = join(folder, 'runtime.js');
-  await build({ ...common, entryPoints: [join(__dirname, '../runtime-child')], outfile: runtime });
+  await build({ ...COMMON, entryPoints: [join(__dirname, '../runtime-child')], outfile: runtime });
   await writeFile(join(folder, 'package.json'), '{"type":"commonjs"}');
   await provideSdk(metafile, dirname(resolve(entry)), folder);
-  return { taskRoot: folder, handler: 'index.handler', runtime };
+  return { taskRoot: folder, handler: 'index.handler', needsEsm, runtime };
+}
+
+/**
+ * Calls back when `entry` or a file that it imports has changed, and begins no call before the last has ended. Returns
+ * the way to stop.
+ */
+export async function watchSources(entry: string, onChange: () => Promise<void>): Promise<() => Promise<void>> {
+  let builds = 0;
+  let onFirstBuild = (): void => {};
+  const firstBuild = new Promise<void>((resolve) => (onFirstBuild = resolve));
+  const notify: Plugin = {
+    name: 'notify',
+    setup: (bundler) => bundler.onEnd(() => (builds++ === 0 ? onFirstBuild() : onChange())),
+  };
+  // esbuild watches what a build has read or looked for. The output of these builds is not needed.
+  const watcher = await context({ ...optionsFor(entry, '.', 'esm'), write: false, plugins: [OWN_COPY, notify] });
+  await Promise.all([watcher.watch(), firstBuild]);
+  return () => watcher.dispose();
 }
 
 function firstProblem(failure: BuildFailure): string {

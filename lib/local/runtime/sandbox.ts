@@ -1,15 +1,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
 import type { Duplex, Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import type { Clock } from '../../../lambda/core/clock.js';
-import { ACCOUNT_ID } from '../../model/message.js';
-import { OFFLINE_ENVIRONMENT } from '../offline.js';
+import { FUNCTION_ARN, FUNCTION_NAME } from '../identity.js';
 import type { FunctionError, RuntimeReply, RuntimeRequest } from '../runtime-child.js';
 import type { Bundle } from './bundle.js';
 
-const FUNCTION_NAME = 'unjam-local';
-const FUNCTION_ARN = `arn:aws:lambda:${OFFLINE_ENVIRONMENT.AWS_REGION}:${ACCOUNT_ID}:function:${FUNCTION_NAME}`;
 const CHANNEL_FD = 3;
 
 /** Lambda gives loading 10 s, and then a second try within the function's timeout. */
@@ -24,6 +22,26 @@ export interface FunctionSettings {
   readonly environment: NodeJS.ProcessEnv;
   /** Each line of standard output and error. */
   readonly onLog: (line: string) => void;
+}
+
+/** What Lambda adds to a function's own variables. */
+export function lambdaVariables(
+  { taskRoot, handler }: Pick<Bundle, 'taskRoot' | 'handler'>,
+  memoryMegabytes: number,
+  temporaryFolder: string,
+): NodeJS.ProcessEnv {
+  return {
+    LAMBDA_TASK_ROOT: taskRoot,
+    _HANDLER: handler,
+    AWS_LAMBDA_FUNCTION_NAME: FUNCTION_NAME,
+    AWS_LAMBDA_FUNCTION_VERSION: '$LATEST',
+    AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(memoryMegabytes),
+    AWS_LAMBDA_LOG_GROUP_NAME: `/aws/lambda/${FUNCTION_NAME}`,
+    AWS_LAMBDA_LOG_STREAM_NAME: basename(temporaryFolder),
+    TMPDIR: temporaryFolder,
+    // Where Node looks on Windows.
+    TEMP: temporaryFolder,
+  };
 }
 
 /** A failed invocation. Its `name` is Lambda's `errorType`, such as `Sandbox.Timedout` or `Runtime.ExitError`. */
@@ -53,20 +71,14 @@ export class Sandbox {
   constructor(
     { runtime, taskRoot, handler }: Bundle,
     private readonly settings: FunctionSettings,
+    temporaryFolder: string,
   ) {
     const { memoryMegabytes, environment, onLog } = settings;
     const flags = ['--enable-source-maps', `--max-old-space-size=${memoryMegabytes}`];
     this.child = spawn(process.execPath, [...flags, runtime, String(CHANNEL_FD), String(CHANNEL_FD)], {
       cwd: taskRoot,
       stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
-      env: {
-        ...environment,
-        LAMBDA_TASK_ROOT: taskRoot,
-        _HANDLER: handler,
-        AWS_LAMBDA_FUNCTION_NAME: FUNCTION_NAME,
-        AWS_LAMBDA_FUNCTION_VERSION: '$LATEST',
-        AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(memoryMegabytes),
-      },
+      env: { ...environment, ...lambdaVariables({ taskRoot, handler }, memoryMegabytes, temporaryFolder) },
     });
     this.channel = this.child.stdio[CHANNEL_FD] as Duplex;
     const logs = [this.child.stdout, this.child.stderr] as Readable[];
@@ -137,7 +149,7 @@ export class Sandbox {
 }
 
 /** Not readline, which in Node 24 also splits at U+2028, a character that JSON leaves as it is. */
-function eachLine(input: Readable, onLine: (line: string) => void): void {
+export function eachLine(input: Readable, onLine: (line: string) => void): void {
   let begun = '';
   input.setEncoding('utf8').on('data', (chunk: string) => {
     const pieces = chunk.split('\n');

@@ -1,7 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import dynalite from 'dynalite';
-import { LEDGER_TABLE } from '../../../lambda/core/ledger.js';
-import { CONTENT_TYPE, close, listen, type Reply } from './loopback.js';
+import { LEDGER_INDEX, LEDGER_TABLE } from '../../../lambda/core/ledger.js';
+import type { CallInput } from './calls.js';
+import { close, listen } from './loopback.js';
+import { CONTENT_TYPE, failure, type Reply, WAY_OUT } from './replies.js';
 
 /** dynalite wants the parts of a signature, but does not check them. */
 const UNSIGNED = {
@@ -9,9 +11,22 @@ const UNSIGNED = {
   'x-amz-date': '20000101T000000Z',
 };
 
+const TABLE_KEYS = [{ AttributeName: LEDGER_TABLE.partitionKey, KeyType: 'HASH' }];
+const INDEX = {
+  IndexName: LEDGER_INDEX.name,
+  KeySchema: [
+    { AttributeName: LEDGER_INDEX.partitionKey, KeyType: 'HASH' },
+    { AttributeName: LEDGER_INDEX.sortKey, KeyType: 'RANGE' },
+  ],
+  Projection: { ProjectionType: 'ALL' },
+};
+
 export interface DynamoDb {
+  /** Whether the call is about a ledger. */
+  owns(input: CallInput): boolean;
   handle(action: string, input: object): Promise<Reply>;
-  createLedger(table: string): Promise<void>;
+  /** `indexed: false` gives the table of a stack from before 0.2.0. */
+  createLedger(table: string, options?: { readonly indexed?: boolean }): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -19,24 +34,34 @@ export interface DynamoDb {
 export async function startDynamoDb(): Promise<DynamoDb> {
   const server = dynalite({ createTableMs: 0 });
   const endpoint = await listen(server);
+  const ledgers = new Set<unknown>();
 
   async function handle(action: string, input: object): Promise<Reply> {
     const headers = { ...UNSIGNED, 'content-type': CONTENT_TYPE, 'x-amz-target': `DynamoDB_20120810.${action}` };
     const response = await fetch(endpoint, { method: 'POST', headers, body: JSON.stringify(input) });
-    return { status: response.status, body: await response.text() };
+    const body = await response.text();
+    const code = response.ok ? undefined : /#(UnknownOperation|ResourceNotFound)Exception/.exec(body)?.[0].slice(1);
+    if (!code) return { status: response.status, body };
+    const lacks = code.startsWith('Unknown') ? `does not support ${action}` : 'has no such table or index';
+    return failure(400, code, `The local DynamoDB ${lacks}. ${WAY_OUT}`);
   }
 
-  async function createLedger(TableName: string): Promise<void> {
-    const AttributeName = LEDGER_TABLE.partitionKey;
+  async function createLedger(TableName: string, { indexed = true } = {}): Promise<void> {
+    const keys = [...TABLE_KEYS, ...(indexed ? INDEX.KeySchema : [])];
     const { status, body } = await handle('CreateTable', {
       TableName,
       BillingMode: 'PAY_PER_REQUEST',
-      AttributeDefinitions: [{ AttributeName, AttributeType: 'S' }],
-      KeySchema: [{ AttributeName, KeyType: 'HASH' }],
+      AttributeDefinitions: keys.map(({ AttributeName }) => ({ AttributeName, AttributeType: 'S' })),
+      KeySchema: TABLE_KEYS,
+      ...(indexed && { GlobalSecondaryIndexes: [INDEX] }),
     });
     if (status !== 200) throw new Error(`The local ledger ${TableName} could not be created: ${body}`);
     while ((await handle('DescribeTable', { TableName })).body.includes('"CREATING"')) await setTimeout(5);
+    ledgers.add(TableName);
   }
 
-  return { handle, createLedger, stop: () => close(server) };
+  const owns = ({ TableName, RequestItems }: CallInput): boolean =>
+    [TableName, ...Object.keys(RequestItems ?? {})].some((name) => ledgers.has(name));
+
+  return { owns, handle, createLedger, stop: () => close(server) };
 }

@@ -2,14 +2,6 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
-export interface Reply {
-  readonly status: number;
-  readonly body: string;
-  readonly headers?: Readonly<Record<string, string>>;
-}
-
-export const CONTENT_TYPE = 'application/x-amz-json-1.0';
-
 /** Listens on 127.0.0.1 alone, and returns the URL. Port 0 picks a free one. */
 export async function listen(server: Server, port = 0): Promise<string> {
   await once(server.listen(port, '127.0.0.1'), 'listening');

@@ -6,6 +6,7 @@ import { ACCOUNT_ID } from '../../model/message.js';
 import { SqsError } from '../../model/sqs-error.js';
 import { type CallContext, MESSAGE_ACTIONS } from './message-actions.js';
 import { attributesOf, toSettings } from './queue-attributes.js';
+import { WAY_OUT } from './replies.js';
 import { type Input, required, selected } from './wire.js';
 
 /** SQS's API over a set of model queues. */
@@ -31,6 +32,11 @@ export class SqsService {
     const queue = this.queues.get(queueNameOf(nameOrUrl));
     if (!queue) throw new SqsError('QueueDoesNotExist', 'The specified queue does not exist.');
     return queue;
+  }
+
+  /** Whether the call is about a queue here. */
+  owns({ QueueUrl, QueueName = '' }: Input): boolean {
+    return this.queues.has(queueNameOf(QueueUrl ?? QueueName));
   }
 
   urlOf(queue: FifoQueue): string {
@@ -59,7 +65,8 @@ export class SqsService {
         return {};
     }
     const onMessages = Object.hasOwn(MESSAGE_ACTIONS, action) && MESSAGE_ACTIONS[action];
-    if (!onMessages) throw new SqsError('UnsupportedOperation', `The local queue does not support ${action}.`);
+    if (!onMessages)
+      throw new SqsError('UnsupportedOperation', `The local queue does not support ${action}. ${WAY_OUT}`);
     return onMessages(queue(), input, context);
   }
 

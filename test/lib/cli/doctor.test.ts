@@ -43,7 +43,9 @@ test('a sound FifoConsumer has no findings', async () => {
 });
 
 test('an error fails the command, and the queue is judged even where there is no Lambda to ask', async () => {
+  local.server.intercept(({ service }) => (service === 'lambda' ? { type: 'fail', status: 403 } : undefined));
   const { code, stdout } = await setUp({ redrive: undefined }).unjam('doctor');
+  local.server.intercept();
   expect(stdout).toMatch(/^error: no-dead-letter-queue\n.*Could not check the queue's Lambda mappings.*1 error and/s);
   expect(code).toBe(1);
 });

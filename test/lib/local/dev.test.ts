@@ -1,3 +1,6 @@
+import { renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { SQS } from '@aws-sdk/client-sqs';
 import { run } from '../../../lib/cli/commands/dev.js';
 import { startServer } from '../../../lib/local/server.js';
 import { page } from '../../support/manual.js';
@@ -38,6 +41,7 @@ test('the other commands reach dev with the settings that it prints, and Ctrl-C 
   await until(() => /#4 acknowledged/.test(output.stdout));
   expect(output.stdout).toMatch(/#2 attempt 1 of 1 failed; dead-lettered.*\n.*Error: no\\u001b\[2J\n.*handler\.ts:3:/);
   expect(await outputOf(['status'], settings)).toMatch(/queue\.fifo +0 +0 +1/);
+  expect(JSON.parse(await outputOf(['doctor', '--json'], settings))).toMatchObject({ findings: [], unchecked: [] });
   expect(await outputOf(['dlq', 'list'], settings)).toContain('{"number":2,"fail":"always"}');
 
   const manual = page('local.md');
@@ -48,6 +52,7 @@ test('the other commands reach dev with the settings that it prints, and Ctrl-C 
   expect([isRunning(pid), leftIn(TMPDIR).length]).toEqual([true, 1]);
   child.kill('SIGINT');
   expect([await ended, isRunning(pid), leftIn(TMPDIR)]).toEqual([130, false, []]);
+  expect(output.stdout).toContain('discarded 0 messages in the queue, 1 dead letter and the ledger');
 });
 
 test('with --json and no entry, the example runs and each line is JSON', async () => {
@@ -61,6 +66,50 @@ test('with --json and no entry, the example runs and each line is JSON', async (
     { type: 'log', text: expect.stringContaining('#1 shipping') },
     { type: 'returned' },
   ]);
+});
+
+test('an edit of an imported file reloads the handler, unless it is broken, and the queue is kept', async () => {
+  const folder = folderWith({
+    'handler.ts': `import { version } from './version';
+      export const handler = ({ Records }) => {
+        console.log(version);
+        return { batchItemFailures: Records.filter((r) => r.body === 'stuck').map((r) => ({ itemIdentifier: r.messageId })) };
+      };`,
+    'version.ts': 'export const version = "first";',
+  });
+  const { child, output, ended } = await dev([join(folder, 'handler.ts'), '--json'], '\n');
+  const lines = () =>
+    output.stdout
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  const ofType = (wanted) => lines().filter(({ type }) => type === wanted);
+  const { AWS_ENDPOINT_URL: endpoint, UNJAM_QUEUE_URL: QueueUrl } = lines()[0].environment;
+  const sqs = new SQS({ endpoint });
+
+  async function versionThatRuns(body) {
+    const before = ofType('returned').length;
+    await sqs.sendMessage({ QueueUrl, MessageBody: body, MessageGroupId: body, MessageDeduplicationId: body });
+    await until(() => ofType('returned').length > before);
+    return ofType('log').at(-1).text.trim();
+  }
+  async function save(source, outcome, text) {
+    // As editors do it, so that the file is a new one.
+    writeFileSync(join(folder, 'version.tmp'), source);
+    renameSync(join(folder, 'version.tmp'), join(folder, 'version.ts'));
+    await until(() => ofType(outcome).some((line) => line.text.includes(text)));
+  }
+
+  expect(await versionThatRuns('stuck')).toBe('first');
+  await save('export const version = ;', 'reload-failed', 'version.ts:1:24');
+  await save('export const version = "second"; throw new Error("no key");', 'reload-failed', 'no key');
+  expect(await versionThatRuns('a')).toBe('first');
+  await save('export const version = "third";', 'reloaded', 'handler.ts');
+  expect(await versionThatRuns('b')).toBe('third');
+
+  child.kill('SIGINT');
+  await ended;
+  expect(lines().at(-1)).toMatchObject({ type: 'stopped', messages: 1, deadLetters: 0 });
 });
 
 test.each([

@@ -72,8 +72,9 @@ test('a thrown error fails the invocation, names its line, and leaves the proces
 
 test.each([
   ['exit', 'Runtime.ExitError', 'the process exited with code 3', {}],
-  ['reject', 'Runtime.UnhandledPromiseRejection', 'Error: stray', {}],
-  ['uncaught', 'RangeError', 'too far', {}],
+  ['reject', 'Runtime.ExitError', 'the process exited with code 1', {}],
+  ['uncaught', 'Runtime.ExitError', 'the process exited with code 1', {}],
+  ['waitForNothing', 'Runtime.ExitError', 'the process exited with code 0', {}],
   ['fillBuffers', 'Runtime.OutOfMemory', 'the process used more than its 128 MB', { memoryMegabytes: 128 }],
   // Node may reach its own limit first.
   ['fillHeap', expect.stringMatching(/OutOfMemory|ExitError/), expect.any(String), { memoryMegabytes: 128 }],
@@ -101,6 +102,23 @@ test('a crash loses no line of the log', async () => {
   await start();
   await expect(ask('exit')).rejects.toThrow();
   expect(log).toHaveLength(5_000);
+});
+
+test("each environment has a TMPDIR of its own, which outlives the environment's process", async () => {
+  await start();
+  expect(await ask('visit')).toBe(1);
+  await expect(ask('reject')).rejects.toThrow();
+  expect(log.join('\n')).toMatch(/Error: stray\n.*obedient\.ts:/);
+  expect(await Promise.all([ask('visit'), ask('visit')])).toEqual([2, 1]);
+});
+
+test.each([
+  ['top-level await', 'const answer = await Promise.resolve(true);'],
+  ['import.meta', 'const answer = import.meta.url.endsWith("index.mjs");'],
+])('a handler with %s runs as an ES module, and is told how to deploy one', async (_, source) => {
+  await start({}, entryWith(`${source} export const handler = () => answer && require('node:os').EOL;`));
+  expect(await runtime.invoke({})).toBe('\n');
+  expect(log).toEqual([expect.stringContaining('OutputFormat.ESM')]);
 });
 
 test('a process is frozen between invocations', async () => {
@@ -133,6 +151,7 @@ test('stopping ends a busy process and removes the bundle', async () => {
 
 test.each([
   ['export const other = 1;', 'it exports no function "handler"'],
+  ['export const handler = (event, context, callback) => callback();', 'takes a callback'],
   ['throw new Error("no database");', 'no database'],
   ['import "@aws-sdk/client-absent";', "Cannot find module '@aws-sdk/client-absent'"],
 ])('a handler that does not load says why: %s', async (source, message) => {

@@ -1,4 +1,4 @@
-import { DynamoDBClient, GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
+import { DynamoDB, DynamoDBClient, GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { SQS } from '@aws-sdk/client-sqs';
 import { startServer } from '../../../lib/local/server.js';
 
@@ -156,6 +156,14 @@ test('the ledger answers at the same endpoint, with its own errors', async () =>
   await dynamo.send(put);
   await expect(dynamo.send(put)).rejects.toMatchObject({ name: 'ConditionalCheckFailedException' });
   expect(await dynamo.send(new GetItemCommand({ TableName: 'ledger', Key: Item }))).toMatchObject({ Item });
+});
+
+test("the ledger's index lists only the rows that ask for it", async () => {
+  await server.createLedger('indexed');
+  const dynamo = new DynamoDB({ endpoint: server.endpoint });
+  const listed = { id: { S: 'a' }, list: { S: 'waiting' }, groupId: { S: 'g' }, version: { N: '1' } };
+  for (const Item of [listed, { id: { S: 'b' } }]) await dynamo.putItem({ TableName: 'indexed', Item });
+  expect((await dynamo.scan({ TableName: 'indexed', IndexName: 'Listing' })).Items).toEqual([listed]);
 });
 
 describe('an interceptor', () => {

@@ -44,15 +44,15 @@ function followClock(folder) {
   };
 
   // The event loop runs empty exactly when no file, socket or promise is left to serve: only time can help then.
-  process.on('worker', (worker) => worker.unref());
   process.on('beforeExit', () => {
     const next = [...timers].sort((a, b) => a.at - b.at)[0];
+    if (!next) return;
     const before = now();
-    if (next?.at <= before) {
+    if (next.at <= before) {
       setImmediate(() => timers.delete(next) && next.fire());
       return;
     }
-    sleep(next?.at ?? Number.POSITIVE_INFINITY);
+    sleep(next.at);
     idleMs += now() - before;
     setImmediate(() => {});
   });
