@@ -1,7 +1,7 @@
 module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
-  testPathIgnorePatterns: ['<rootDir>/test/localstack/', '<rootDir>/test/package/'],
+  testPathIgnorePatterns: ['<rootDir>/test/localstack/', '<rootDir>/test/package/', '<rootDir>/test/runtime/'],
   setupFiles: ['<rootDir>/test/support/offline.ts'],
   testTimeout: 60_000,
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },

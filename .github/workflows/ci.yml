@@ -30,6 +30,11 @@ jobs:
           cache: npm
       # It fetches the linters, and Python 3.13 for LocalStack.
       - uses: mamba-org/setup-micromamba@v2
+      # AWS's runtime client takes minutes to build.
+      - uses: actions/cache@v4
+        with:
+          path: .cache/runtime
+          key: runtime-${{ runner.arch }}-${{ hashFiles('test/runtime/install.sh') }}
       - run: bash .ci/run
       - name: Show LocalStack's log
         if: failure()

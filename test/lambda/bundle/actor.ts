@@ -30,6 +30,7 @@ export const handler = fifoHandler(
   async ({ body }) => {
     const { name, act, seconds } = JSON.parse(body);
     say('started', name);
+    console.log('running', name);
     if (seconds) await sleep(seconds);
     await ACTS[act]?.(name);
     say('finished', name);
