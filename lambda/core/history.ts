@@ -76,7 +76,8 @@ export interface Waiting {
   readonly giveUpAt: number;
   /** When SQS deletes it. A row that is still listed after that is stale. */
   readonly expiresAt: number;
-  /** Until then, the invocation that handed it back may be alive, and it must not be woken. */
+  /** The invocation that handed it back. It may be alive until its end, and the message is not woken before that. */
+  readonly invocationStartedAt: number;
   readonly invocationEndsAt: number;
   /** The receipt handles of the head and its followers, in order. Emptied before it runs early. */
   readonly receipts: readonly string[];
@@ -108,6 +109,7 @@ const WAITING: Shape<Waiting> = {
   until: count,
   giveUpAt: count,
   expiresAt: count,
+  invocationStartedAt: count,
   invocationEndsAt: count,
   receipts: listOf(text),
 };

@@ -1,0 +1,52 @@
+import { carryOut, give, type Outcome, type Wish } from './instruct.js';
+import type { Head } from './list.js';
+import type { Ports } from './ports.js';
+import { limiter, pacer, type Turns } from './turns.js';
+
+interface Options<Result> {
+  /** The most groups to wake in a second. */
+  readonly rate?: number;
+  /** Stops it from beginning on more groups. Those that have their instruction are still woken. */
+  readonly signal?: AbortSignal;
+  /** Called as each group is done. */
+  after(outcome: Outcome, turns: Turns): Result | Promise<Result>;
+}
+
+export interface Instructed<Result> {
+  /** One for each group that was done, in the order in which they were given. */
+  readonly results: readonly Result[];
+  /** What stopped it early, apart from the signal. */
+  readonly cause?: unknown;
+}
+
+/** Well below the SDK's 50 sockets, since a wake that waits for a socket is late. */
+const CALLS_AT_ONCE = 16;
+
+/** `instruct` for many groups. One that has to wait for its invocation to end does not delay the others. */
+export async function instructAll<Result>(
+  ports: Ports,
+  heads: readonly Head[],
+  wish: Wish,
+  { rate, signal, after }: Options<Result>,
+): Promise<Instructed<Result>> {
+  const turns: Turns = { mayWake: pacer(ports.clock, rate), take: limiter(CALLS_AT_ONCE) };
+  const mayBegin = pacer(ports.clock, rate);
+  const writing = new Set<Promise<unknown>>();
+  const begun: Promise<Result[]>[] = [];
+  let cause: unknown;
+  const stop = (error: unknown): [] => {
+    cause ??= error;
+    return [];
+  };
+
+  for (const head of heads) {
+    if (writing.size >= CALLS_AT_ONCE) await Promise.race(writing);
+    await mayBegin();
+    if (signal?.aborted || cause) break;
+    const given = turns.take(() => give(ports, head, wish));
+    const written: Promise<unknown> = given.catch(stop).finally(() => writing.delete(written));
+    writing.add(written);
+    begun.push(given.then(async (it) => [await after(await carryOut(ports, head, it, turns), turns)]).catch(stop));
+  }
+  return { results: (await Promise.all(begun)).flat(1) as Result[], cause };
+}
