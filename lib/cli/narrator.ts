@@ -37,6 +37,8 @@ export class Narrator {
       }
       case 'left':
         return [departure(event.departure, event.message.sequence, event.message.receiveCount) ?? []].flat();
+      case 'notice':
+        return [event.text];
       case 'mapping':
         return [event.state === 'Enabled' ? 'resumed' : 'paused: nothing is delivered until unjam resume'];
       case 'dead-letter':
@@ -84,9 +86,9 @@ export class Narrator {
   }
 }
 
-/** The frames in the handler's own files. Those in Node, in packages and in the bundle's glue are of no help. */
+/** The frames in the handler's own files. Those in Node, in packages and in the consumer are of no help. */
 export function ownFrames(frames: readonly string[]): string[] {
-  const foreign = /node:|node_modules|[\\/]unjam-\w{6}[\\/]\w+\.[cm]?js|[\\/]lambda[\\/]consumer[\\/]/;
+  const foreign = /node:|node_modules|[\\/]unjam-\w{6}[\\/]\w+\.[cm]?js|[\\/]lambda[\\/](consumer|supervisor|bind)\b/;
   return frames.filter((frame) => /:\d+:\d+/.test(frame) && !foreign.test(frame)).map((frame) => frame.trim());
 }
 

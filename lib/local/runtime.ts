@@ -39,7 +39,7 @@ export async function startRuntime(entry: string, settings: FunctionSettings): P
     removeFolder();
     throw error;
   });
-  if (built.needsEsm) settings.onLog(NEEDS_ESM);
+  if (built.needsEsm) settings.onNotice?.(NEEDS_ESM);
   const all: Environment[] = [];
   const idle: Environment[] = [];
   let stopped = false;

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { realClock } from '../../lambda/core/clock.js';
+import { pause, realClock } from '../../lambda/core/clock.js';
 import type { NewMessage, QueuedMessage } from '../model/message.js';
 import { type JsonLine, parseJsonLine } from './log-line.js';
 import type { Interceptor } from './server.js';
 import { type StackEvent, type StackOptions, startStack } from './stack.js';
 
 export interface Scenario extends Omit<StackOptions, 'onEvent'> {
-  /** All are in the queue before the first receive. */
-  readonly messages: readonly Omit<NewMessage, 'deduplicationId'>[];
+  /** In the order of sending. Those with no `atSeconds` are in the queue before the first receive. */
+  readonly messages: readonly (Omit<NewMessage, 'deduplicationId'> & { readonly atSeconds?: number })[];
   /** Sees each AWS call that the function makes, and can fail it. */
   readonly intercept?: Interceptor;
   /** The run ends after this long even if messages remain. */
@@ -16,7 +16,7 @@ export interface Scenario extends Omit<StackOptions, 'onEvent'> {
   readonly onEvent?: (event: Recorded) => void;
 }
 
-/** `at` is in seconds since the messages were sent. */
+/** `at` is in seconds since the start. */
 export type Recorded<Type = StackEvent['type']> = Extract<StackEvent, { readonly type: Type }> & {
   readonly at: number;
 };
@@ -42,12 +42,13 @@ export function eventsOf<Type extends StackEvent['type']>(events: readonly Recor
 export async function runScenario(scenario: Scenario, signal?: AbortSignal): Promise<Recording> {
   const { clock = realClock } = scenario;
   const events: Recorded[] = [];
-  let sentAt = clock.now();
-  const elapsed = (): number => (clock.now() - sentAt) / 1000;
+  let startedAt = clock.now();
+  const elapsed = (): number => (clock.now() - startedAt) / 1000;
   /** Messages in the queue and invocations under way. */
   let unfinished = scenario.messages.length;
   const ending = new AbortController();
   const end = (): void => ending.abort();
+  const ended = once(ending.signal, 'abort');
   const stack = await startStack({
     ...scenario,
     onEvent(event) {
@@ -63,9 +64,13 @@ export async function runScenario(scenario: Scenario, signal?: AbortSignal): Pro
   signal?.addEventListener('abort', end);
   try {
     stack.server.intercept(scenario.intercept);
-    sentAt = clock.now();
-    const ids = scenario.messages.map((message) => stack.queue.send({ ...message, deduplicationId: randomUUID() }).id);
-    if (!signal?.aborted) await once(ending.signal, 'abort');
+    startedAt = clock.now();
+    const ids: string[] = [];
+    for (const { atSeconds = 0, ...message } of scenario.messages) {
+      if (atSeconds > elapsed()) await Promise.race([pause(clock, (atSeconds - elapsed()) * 1000), ended]);
+      ids.push(stack.queue.send({ ...message, deduplicationId: randomUUID() }).id);
+    }
+    if (!signal?.aborted) await ended;
     const entries = eventsOf(events, 'log').flatMap<JsonLine>(({ line }) => parseJsonLine(line) ?? []);
     const deadLetters = eventsOf(events, 'dead-letter').map(({ message }) => message);
     return { finished: unfinished === 0, seconds: elapsed(), ids, events, entries, deadLetters };

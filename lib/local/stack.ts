@@ -19,6 +19,8 @@ export type StackEvent =
   /** The function threw, crashed or timed out. */
   | { readonly type: 'failed'; readonly invocation: number; readonly error: Error }
   | { readonly type: 'log'; readonly line: string }
+  /** Each is given once, however often the function is deployed. */
+  | { readonly type: 'notice'; readonly text: string }
   /** The mapping was paused or resumed. */
   | { readonly type: 'mapping'; readonly state: MappingState }
   /** A message left the queue. */
@@ -86,6 +88,7 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
   };
 
   const variables = toEnvironment({ ...settings, ...addresses });
+  const notices = new Set<string>();
   const functionSettings = {
     ...settings,
     clock: queue.clock,
@@ -98,6 +101,10 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
       ...options.environment,
     },
     onLog: (line: string) => emit({ type: 'log', line }),
+    onNotice(text: string) {
+      if (!notices.has(text)) emit({ type: 'notice', text });
+      notices.add(text);
+    },
   };
   const deployment = await deployFunction(() =>
     (options.startRuntime ?? startRuntime)(options.entry, functionSettings),

@@ -22,6 +22,8 @@ export interface FunctionSettings {
   readonly environment: NodeJS.ProcessEnv;
   /** Each line of standard output and error. */
   readonly onLog: (line: string) => void;
+  /** How running the function here differs from deploying it. */
+  readonly onNotice?: (text: string) => void;
 }
 
 /** What Lambda adds to a function's own variables. */

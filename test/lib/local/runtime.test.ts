@@ -116,9 +116,10 @@ test.each([
   ['top-level await', 'const answer = await Promise.resolve(true);'],
   ['import.meta', 'const answer = import.meta.url.endsWith("index.mjs");'],
 ])('a handler with %s runs as an ES module, and is told how to deploy one', async (_, source) => {
-  await start({}, entryWith(`${source} export const handler = () => answer && require('node:os').EOL;`));
+  const onNotice = jest.fn();
+  await start({ onNotice }, entryWith(`${source} export const handler = () => answer && require('node:os').EOL;`));
   expect(await runtime.invoke({})).toBe('\n');
-  expect(log).toEqual([expect.stringContaining('OutputFormat.ESM')]);
+  expect(onNotice).toHaveBeenCalledWith(expect.stringContaining('OutputFormat.ESM'));
 });
 
 test('a process is frozen between invocations', async () => {
