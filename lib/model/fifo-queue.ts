@@ -108,14 +108,14 @@ export class FifoQueue {
   /** Deleting a message that is gone already is no error. Deleting one whose visibility has lapsed is. */
   delete(receiptHandle: string): void {
     const now = this.catchUp();
-    const slot = this.heldBy(receiptHandle);
+    const slot = this.slotOf(receiptHandle);
     if (slot) this.remove(slot, 'deleted', now);
   }
 
   changeVisibility(receiptHandle: string, seconds: number): void {
     checkRange('VisibilityTimeout', seconds, 0, SQS.visibilitySeconds);
     const now = this.catchUp();
-    const slot = this.heldBy(receiptHandle);
+    const slot = this.slotOf(receiptHandle, this.current.oldHandlesWork);
     if (!slot) throw invalidParameter('ReceiptHandle', receiptHandle, 'Reason: Message does not exist.');
     const until = now + seconds * 1000;
     if (until > slot.receivedAt + SQS.visibilitySeconds * 1000) {
@@ -135,6 +135,12 @@ export class FifoQueue {
   counts(): { visible: number; inFlight: number } {
     this.catchUp();
     return { visible: this.groups.size - this.groups.inFlight, inFlight: this.groups.inFlight };
+  }
+
+  /** The first message of each group within SQS's look-ahead. */
+  heads(): Iterable<QueuedMessage> {
+    this.catchUp();
+    return this.groups.heads();
   }
 
   /** Now, if a receive would find something; else when one may, or a message expires; `undefined` when empty. */
@@ -172,14 +178,14 @@ export class FifoQueue {
     return true;
   }
 
-  /** The message that this handle holds in flight, or `undefined` if it has left the queue. */
-  private heldBy(receiptHandle: string): Slot | undefined {
+  /** The message that was received with this handle, or `undefined` if it has left the queue. */
+  private slotOf(receiptHandle: string, mayBeOld = false): Slot | undefined {
     const { queue, id = '', receive } = HANDLE.exec(receiptHandle)?.groups ?? {};
     if (queue !== this.name) {
       throw new SqsError('ReceiptHandleIsInvalid', `"${receiptHandle}" is not a valid receipt handle for this queue.`);
     }
     const slot = this.received.get(id);
-    if (!slot || (slot.hidden && slot.message.receiveCount === Number(receive))) return slot;
+    if (!slot || mayBeOld || (slot.hidden && slot.message.receiveCount === Number(receive))) return slot;
     throw invalidParameter('ReceiptHandle', receiptHandle, 'Reason: The receipt handle has expired.');
   }
 

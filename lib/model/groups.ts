@@ -50,6 +50,10 @@ export class Groups {
     return this.hidden.first?.key ?? Number.POSITIVE_INFINITY;
   }
 
+  *heads(): Iterable<QueuedMessage> {
+    for (const { slots } of this.byId.values()) if (slots.first) yield slots.first.message;
+  }
+
   add(message: QueuedMessage): void {
     const slot = { message, receivedAt: 0, hidden: undefined };
     if (++this.count > LOOK_AHEAD) this.outOfSight.push(slot);

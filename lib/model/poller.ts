@@ -20,6 +20,8 @@ export interface PollerOptions {
 export interface Poller {
   /** Receives nothing more, and resolves when the invocations under way have ended. */
   stop(): Promise<void>;
+  /** Starts again after `stop`. Invocations that are still under way count towards the concurrency. */
+  resume(): void;
 }
 
 /** Lambda's event source mapping, with `ReportBatchItemFailures` on. It keeps time by the queue's clock. */
@@ -52,6 +54,10 @@ export function startPoller({ queue, invoke, batchSize, concurrency }: PollerOpt
       stopped = true;
       cancelSleep?.();
       await Promise.all(running);
+    },
+    resume() {
+      stopped = false;
+      sleep();
     },
   };
 }

@@ -6,6 +6,11 @@ export interface QueueAttributes {
   readonly retentionSeconds: number;
   readonly contentBasedDeduplication: boolean;
   readonly deduplicationScope: 'queue' | 'messageGroup';
+  /**
+   * Whether a change of visibility works with a handle that has lapsed, or is from an earlier receive. AWS does not say.
+   * @default false
+   */
+  readonly oldHandlesWork?: boolean;
   readonly redrive?: { readonly maxReceiveCount: number };
 }
 

@@ -24,10 +24,14 @@ export class Environments {
 
   constructor(
     private readonly world: World,
-    count: number,
+    private readonly count: number,
     private readonly random: Random,
   ) {
     this.unused = count;
+  }
+
+  get isBusy(): boolean {
+    return this.idle.length + this.unused < this.count;
   }
 
   /** Lends a process for one invocation. */

@@ -1,5 +1,6 @@
-import { type Check, type Checks, checkOptions, isNumber, refuse } from '../../lambda/core/checks.js';
+import { type Checks, checkOptions, refuse } from '../../lambda/core/checks.js';
 import { crash, elapsedSeconds, sleep } from './in-handler.js';
+import { SECONDS } from './times.js';
 
 const EFFECTS = ['throw', 'hang', 'crash'] as const;
 
@@ -17,10 +18,9 @@ export interface OutageScript {
   readonly error?: unknown;
 }
 
-const TIME: Check = [(value) => isNumber(value, 0), 'seconds, 0 or more'];
 const CHECKS: Checks<OutageScript> = {
-  fromSeconds: TIME,
-  untilSeconds: TIME,
+  fromSeconds: SECONDS,
+  untilSeconds: SECONDS,
   effect: [(value) => EFFECTS.some((effect) => effect === value), "'throw', 'hang' or 'crash'"],
   error: [() => true, 'anything'],
 };

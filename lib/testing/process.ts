@@ -2,6 +2,7 @@ import type { Context, SQSEvent } from 'aws-lambda';
 import type { Clock } from '../../lambda/core/clock.js';
 import type { Host, Job, Platform } from '../../lambda/core/platform.js';
 import { describe } from '../../lambda/core/thrown.js';
+import { type AwsCall, type AwsFault, awsFault } from './faults.js';
 import { Activity, type ProcessHandle } from './in-handler.js';
 import { simulatedServices } from './services.js';
 import type { VirtualClock } from './virtual-clock.js';
@@ -101,6 +102,13 @@ export class SimulatedProcess implements ProcessHandle {
     return this.isAlive;
   }
 
+  private faultOf(call: AwsCall): AwsFault | undefined {
+    const { clock, faults, random, recorder } = this.world;
+    const fault = awsFault(faults, call, clock.elapsedSeconds, random);
+    recorder.awsCall(call, fault);
+    return fault;
+  }
+
   private begin(): Activity {
     const activity = new Activity(this);
     this.activities.add(activity);
@@ -127,7 +135,13 @@ export class SimulatedProcess implements ProcessHandle {
 
   private createPlatform(): Platform {
     const { limits, queue, random, recorder } = this.world;
-    const services = Promise.resolve(simulatedServices(this.world, () => this.step()));
+    const services = Promise.resolve(
+      simulatedServices(
+        this.world,
+        () => this.step(),
+        (call) => this.faultOf(call),
+      ),
+    );
     return {
       queueName: queue.name,
       limits,

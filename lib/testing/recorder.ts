@@ -1,7 +1,7 @@
 import type { LogEntry } from '../../lambda/core/log-entry.js';
 import type { Job } from '../../lambda/core/platform.js';
 import { printable } from '../../lambda/core/text.js';
-import type { Verdict } from '../../lambda/core/verdict.js';
+import { VERDICT_ATTRIBUTE, type Verdict } from '../../lambda/core/verdict.js';
 import type { QueuedMessage, QueueEvent } from '../model/message.js';
 import { departure, label, sentence } from '../model/timeline.js';
 import type { AwsCall, AwsFault } from './faults.js';
@@ -9,9 +9,11 @@ import type { VirtualClock } from './virtual-clock.js';
 
 /**
  * `backstop`: moved to the dead-letter queue by the queue's own `maxReceiveCount`. `deduplicated`: dropped by the
- * queue as a repeat. `lost`: acknowledged although no run of it returned, which `fifoHandler` never does.
+ * queue as a repeat. `lost`: acknowledged although no run of it returned, which `fifoHandler` never does. `held`: still
+ * held at the end. `waiting`: still in the queue for any other cause, such as behind a held message.
  */
-export type Fate = 'succeeded' | 'discarded' | 'dead-lettered' | 'backstop' | 'expired' | 'deduplicated' | 'lost';
+export type Fate =
+  'succeeded' | 'discarded' | 'dead-lettered' | 'backstop' | 'expired' | 'deduplicated' | 'lost' | 'held' | 'waiting';
 
 export interface SimulatedMessage {
   readonly id: string;
@@ -21,8 +23,9 @@ export interface SimulatedMessage {
   /** How often your function started on it. Only a `fifoHandler`'s runs can be seen. */
   readonly runs: number;
   readonly receives: number;
-  /** When it left the queue. */
+  /** When it left the queue, or else when the simulation ended. */
   readonly endedAtSeconds: number;
+  /** Why it was dead-lettered or is held. */
   readonly verdict?: Verdict;
 }
 
@@ -33,6 +36,8 @@ export interface SimulatedDeadLetter extends Pick<QueuedMessage, 'groupId' | 'bo
 
 /** What is known so far of one message. `number` is its place in the input, from 1. */
 type Tracked = { -readonly [Key in keyof SimulatedMessage]: SimulatedMessage[Key] } & { readonly number: number };
+
+type VerdictOf = (id: string) => Verdict | undefined;
 
 /** Watches a simulation, and tells afterwards what became of each message and in which order things happened. */
 export class Recorder {
@@ -45,6 +50,8 @@ export class Recorder {
   private readonly byId = new Map<string, Tracked>();
   /** What an acknowledgement would mean for each message. */
   private readonly earned = new Map<string, Fate>();
+  /** The verdicts on dead letters, which the ledger lacks if it was down. */
+  private readonly sentVerdicts = new Map<string, Verdict>();
   /** Lines are worded only if they are read. */
   private readonly lines: [seconds: number, text: () => string][] = [];
 
@@ -53,13 +60,12 @@ export class Recorder {
   /** `index` is the message's place in the input. */
   sent(index: number, id: string, groupId: string, body: string): void {
     const endedAtSeconds = this.clock.elapsedSeconds;
-    // Any other fate is set when the message leaves the queue, which a repeat never entered.
     const tracked: Tracked = {
       number: index + 1,
       id,
       groupId,
       body,
-      fate: 'deduplicated',
+      fate: this.byId.has(id) ? 'deduplicated' : 'waiting',
       runs: 0,
       receives: 0,
       endedAtSeconds,
@@ -83,7 +89,10 @@ export class Recorder {
     if (type !== 'sent') return;
     const { groupId, body, attributes, deduplicationId, sourceArn } = message;
     this.deadLetters.push({ groupId, body, attributes, atSeconds: this.clock.elapsedSeconds });
-    if (!sourceArn) this.earned.set(deduplicationId, 'dead-lettered');
+    if (sourceArn) return;
+    this.earned.set(deduplicationId, 'dead-lettered');
+    const { queue: _, ...verdict } = JSON.parse(attributes[VERDICT_ATTRIBUTE]?.StringValue ?? '{}');
+    if (verdict.reason) this.sentVerdicts.set(deduplicationId, verdict);
   }
 
   invoked(ids: readonly string[]): void {
@@ -120,9 +129,14 @@ export class Recorder {
     this.add(() => text);
   }
 
-  messages(verdictOf: (id: string) => Verdict | undefined): SimulatedMessage[] {
+  messages(verdictOf: VerdictOf, holdOf: VerdictOf): SimulatedMessage[] {
     return this.all.map(({ number: _, ...message }) => {
-      const verdict = message.fate === 'dead-lettered' ? verdictOf(message.id) : undefined;
+      const { id, fate } = message;
+      if (fate === 'waiting') {
+        const verdict = holdOf(id);
+        return { ...message, endedAtSeconds: this.clock.elapsedSeconds, ...(verdict && { fate: 'held', verdict }) };
+      }
+      const verdict = fate === 'dead-lettered' ? (verdictOf(id) ?? this.sentVerdicts.get(id)) : undefined;
       return verdict ? { ...message, verdict } : message;
     });
   }

@@ -1,6 +1,6 @@
 import { mayReplace } from '../../lambda/core/ledger.js';
 import type { Refused, Services } from '../../lambda/core/platform.js';
-import { type AwsCall, awsFault } from './faults.js';
+import type { AwsCall, AwsFault } from './faults.js';
 import type { World } from './world.js';
 
 const LATENCY_MS = 10;
@@ -9,15 +9,17 @@ const LATEST_MS = 10_000;
 /** Whether to leave out the next entry of a call. */
 type Skip = () => boolean;
 
+/** Is asked once for each call. */
+type FaultOf = (call: AwsCall) => AwsFault | undefined;
+
 /** SQS and DynamoDB as one process sees them. `step` says whether that process lives on. */
-export function simulatedServices(world: World, step: () => boolean): Services {
-  const { clock, deadLetterQueue, faults, ledger, queue, random, recorder } = world;
+export function simulatedServices(world: World, step: () => boolean, faultOf: FaultOf): Services {
+  const { clock, deadLetterQueue, ledger, queue, random } = world;
 
   function call<T>(name: AwsCall, effect: (skip: Skip) => T): Promise<T> {
     return new Promise((resolve, reject) => {
       if (!step()) return;
-      const fault = awsFault(faults, name, clock.elapsedSeconds, random);
-      recorder.awsCall(name, fault);
+      const fault = faultOf(name);
       if (fault === 'hang') return;
 
       const reply = async (): Promise<T> => {

@@ -1,16 +1,20 @@
-import { isNumber, refuse } from '../../lambda/core/checks.js';
+import { refuse } from '../../lambda/core/checks.js';
 import { parseHistory } from '../../lambda/core/history.js';
 import type { LogEntry } from '../../lambda/core/log-entry.js';
 import { startPoller } from '../model/poller.js';
 import { type OutgoingMessage, prepare, type WireMessage } from '../producer/message.js';
+import { holdOf, whenAllHeld, whenPast } from './ending.js';
 import { Environments } from './environments.js';
 import type { AwsCall } from './faults.js';
 import { running } from './in-handler.js';
 import { invoker } from './invoker.js';
+import { Operator, type StepResult } from './operator.js';
+import { checkedSteps } from './operator-steps.js';
 import type { Handler } from './process.js';
 import { seeded } from './random.js';
 import type { SimulatedDeadLetter, SimulatedMessage } from './recorder.js';
 import { type SimulationSettings, withDefaults } from './settings.js';
+import { checkTime } from './times.js';
 import { createWorld, type World } from './world.js';
 
 export interface MessageToSend extends OutgoingMessage {
@@ -28,16 +32,18 @@ export interface Simulation {
   readonly deadLetters: readonly SimulatedDeadLetter[];
   /** Each delivery, attempt, wait and fault, one to a line. */
   readonly timeline: string;
+  /** How each of the operator's steps went, in the order given. */
+  readonly operator: readonly StepResult[];
   /** What the handler logged. */
   readonly log: readonly LogEntry[];
   readonly invocations: number;
   /** The handler's own calls to SQS and DynamoDB. */
   readonly awsCalls: Readonly<Partial<Record<AwsCall, number>>>;
-  /** The virtual time at which the last message left the queue. */
+  /** The virtual time at which the last message left the queue, or at which the simulation ended without that. */
   readonly elapsedSeconds: number;
 }
 
-/** Runs a handler on a model of SQS FIFO and Lambda, on a virtual clock, until the queue is empty. */
+/** Runs a handler on a model of SQS FIFO and Lambda, on a virtual clock, until the queue is empty or held. */
 export async function simulate(
   handler: Handler,
   messages: Iterable<MessageToSend>,
@@ -49,29 +55,42 @@ export async function simulate(
   const world = createWorld(filled);
   const { clock, ledger, queue, random, recorder } = world;
 
-  for (const [atSeconds, due] of timetable(messages)) {
+  const { batchSize, faults, maxConcurrency, seed, untilSeconds } = filled;
+  const unsent = timetable(messages, untilSeconds);
+  const steps = checkedSteps(filled.operator, untilSeconds);
+
+  for (const [atSeconds, due] of unsent) {
     clock.after(atSeconds * 1000, () => {
       for (const [index, message] of due) send(world, index, message);
+      unsent.delete(atSeconds);
     });
   }
-  const { batchSize, faults, maxConcurrency, seed } = filled;
   const environments = new Environments(world, maxConcurrency, seeded(~seed));
-  startPoller({
+  const poller = startPoller({
     queue,
     invoke: invoker(world, environments, handler),
     batchSize: () => (random() < (faults.shortBatch ?? 0) ? 1 + Math.floor(random() * batchSize) : batchSize),
     concurrency: maxConcurrency,
   });
+  const operator = new Operator(world, steps, poller);
+  const stopsBefore =
+    untilSeconds === undefined
+      ? whenAllHeld(world, environments, () => unsent.size === 0 && operator.isDone)
+      : whenPast(world, untilSeconds);
   running.add(clock);
-  await clock.run().finally(() => running.delete(clock));
+  await clock.run(stopsBefore).finally(() => running.delete(clock));
 
-  const results = recorder.messages((id) => parseHistory(ledger.get(id))?.verdict);
+  const results = recorder.messages(
+    (id) => parseHistory(ledger.get(id))?.verdict,
+    (id) => holdOf(world, id),
+  );
   return {
     messages: results,
     deadLetters: recorder.deadLetters,
     get timeline() {
       return recorder.timeline();
     },
+    operator: operator.results,
     log: recorder.log,
     invocations: recorder.invocations,
     awsCalls: recorder.awsCalls,
@@ -80,14 +99,17 @@ export async function simulate(
 }
 
 /** The messages by the time at which they are sent, each checked and with its place in the input. */
-function timetable(messages: Iterable<MessageToSend>): Map<number, [number, WireMessage][]> {
+function timetable(
+  messages: Iterable<MessageToSend>,
+  untilSeconds: number | undefined,
+): Map<number, [number, WireMessage][]> {
   const byTime = new Map<number, [number, WireMessage][]>();
   let index = 0;
   for (const message of messages) {
     const prepared = prepare(message);
     if ('problem' in prepared) throw new TypeError(`Message ${index + 1} cannot be sent: ${prepared.problem.message}`);
     const { atSeconds = 0 } = message;
-    if (!isNumber(atSeconds, 0, 1e9)) refuse(`atSeconds of message ${index + 1}`, atSeconds, 'seconds, 0 or more');
+    checkTime(`atSeconds of message ${index + 1}`, atSeconds, untilSeconds);
     const due = byTime.get(atSeconds) ?? [];
     due.push([index++, prepared.wire]);
     byTime.set(atSeconds, due);

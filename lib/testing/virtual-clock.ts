@@ -41,8 +41,15 @@ export class VirtualClock implements Clock {
     if (this.holders.delete(holder) && this.holders.size === 0) this.onReleased?.();
   }
 
-  /** Fires the timers in order until none is left. */
-  async run(): Promise<void> {
+  /** Makes `run` reject. */
+  fail(error: unknown): void {
+    this.after(0, () => {
+      throw error;
+    });
+  }
+
+  /** Fires the timers in order until none is left, or until `stopsBefore` the time of the next. */
+  async run(stopsBefore: (nextSeconds: number) => boolean): Promise<void> {
     for (;;) {
       await new Promise((resolve) => setImmediate(resolve));
       if (this.holders.size > 0) {
@@ -50,7 +57,7 @@ export class VirtualClock implements Clock {
         continue;
       }
       const next = this.timers.first;
-      if (!next) return;
+      if (!next || stopsBefore((next.key - START) / 1000)) return;
       this.timers.remove(next);
       this.time = next.key;
       next.item();

@@ -4,7 +4,7 @@ import { FifoQueue } from '../model/fifo-queue.js';
 import type { Faults } from './faults.js';
 import { type Random, seeded } from './random.js';
 import { Recorder } from './recorder.js';
-import type { SimulationSettings } from './settings.js';
+import type { FilledSettings } from './settings.js';
 import { VirtualClock } from './virtual-clock.js';
 
 /** All that outlives an invocation in one simulation. */
@@ -20,13 +20,18 @@ export interface World {
   readonly recorder: Recorder;
 }
 
-export function createWorld(settings: Required<SimulationSettings>): World {
+export function createWorld(settings: FilledSettings): World {
   const { batchSize, faults, maxReceiveCount, retentionSeconds, timeoutSeconds, visibilityTimeoutSeconds } = settings;
   const clock = new VirtualClock(settings.hangAfterMs);
   const recorder = new Recorder(clock);
   const deadLetterQueue = new FifoQueue('simulated-dlq.fifo', clock);
   const redrive = { deadLetterQueue, maxReceiveCount };
-  const queue = new FifoQueue('simulated.fifo', clock, { visibilityTimeoutSeconds, retentionSeconds, redrive });
+  const queue = new FifoQueue('simulated.fifo', clock, {
+    visibilityTimeoutSeconds,
+    retentionSeconds,
+    redrive,
+    oldHandlesWork: settings.oldHandlesWork,
+  });
   queue.observe((event) => recorder.onQueue(event));
   deadLetterQueue.observe((event) => recorder.onDeadLetterQueue(event));
   return {

@@ -63,6 +63,16 @@ test('the next change is now, the end of a visibility timeout or an expiry, whic
   expect(queue.nextChangeAt()).toBe(60_000);
 });
 
+test('with oldHandlesWork, the handle of an earlier receive can reveal a message but not delete it', () => {
+  const queue = create({ oldHandlesWork: true });
+  send(queue, 'a');
+  const [old] = queue.receive(1, 0);
+  queue.receive(1);
+  expect(() => queue.delete(old.receiptHandle)).toThrow('expired');
+  queue.changeVisibility(old.receiptHandle, 0);
+  expect(bodies(queue.receive(1))).toEqual(['a']);
+});
+
 test('a stuck group of 120,000 hides the groups behind it', () => {
   const queue = create();
   for (let count = 0; count < 120_000; count++) send(queue, String(count));
