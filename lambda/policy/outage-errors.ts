@@ -17,7 +17,7 @@ const CODES = [
 const MESSAGES = [
   /^Connection terminated (unexpectedly|due to connection timeout)$/,
   /^timeout (expired|exceeded when trying to connect)$/,
-  /^AWS SDK error wrapper for Error: (connect ECONNREFUSED|read ECONNRESET|socket hang up)/,
+  /^AWS SDK error wrapper for \w+: (connect ECONNREFUSED|read ECONNRESET|socket hang up)/,
 ];
 
 /** Most AWS services throttle with status 400, so only the name tells. */
