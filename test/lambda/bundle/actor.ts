@@ -19,6 +19,7 @@ const ACTS = {
   },
   block: () => globalThis.compute(1.6),
   'await twice': () => sleep(0.5).then(() => sleep(3.5)),
+  compute: () => globalThis.compute(4),
   spin: () => globalThis.compute(Number.POSITIVE_INFINITY),
   'fill memory'() {
     for (const kept = []; ; ) kept.push(new Array(1_000_000).fill(kept.length));

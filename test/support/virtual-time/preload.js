@@ -38,22 +38,26 @@ function followClock(folder) {
   };
   globalThis.clearTimeout = (timer) => void timers.delete(timer);
 
+  const nextAt = () => Math.min(...[...timers].map(({ at }) => at));
+
+  /** As in Node, the timers that are due run one after another, and no socket is read between them. */
+  function fireDue() {
+    const due = [...timers].filter(({ at }) => at <= now()).sort((a, b) => a.at - b.at);
+    for (const timer of due) setImmediate(() => timers.delete(timer) && timer.fire());
+  }
+
   /** Blocks the event loop for a time, as a computation would. */
   globalThis.compute = (seconds) => {
     for (const until = now() + seconds * 1000; now() < until; ) sleep(until);
+    fireDue();
   };
 
   // The event loop runs empty exactly when no file, socket or promise is left to serve: only time can help then.
   process.on('beforeExit', () => {
-    const next = [...timers].sort((a, b) => a.at - b.at)[0];
-    if (!next) return;
+    if (timers.size === 0) return;
     const before = now();
-    if (next.at <= before) {
-      setImmediate(() => timers.delete(next) && next.fire());
-      return;
-    }
-    sleep(next.at);
+    while (now() < nextAt()) sleep(nextAt());
     idleMs += now() - before;
-    setImmediate(() => {});
+    fireDue();
   });
 }
