@@ -16,8 +16,6 @@ export function interruption(): AbortSignal {
         return;
       }
       firstAt = Date.now();
-      // After a hang-up there is no terminal to write to, and the tidying must still be done.
-      process.stderr.on('error', () => {});
       note('', 'Stopping…');
       controller.abort(new Error('Interrupted.'));
     });

@@ -8,20 +8,31 @@ export interface TargetOptions {
   readonly stack?: string;
   readonly region?: string;
   readonly profile?: string;
+  readonly endpointUrl?: string;
   readonly json?: boolean;
 }
 
 export function addTargetOptions(command: Command): Command {
   return command
     .optionsGroup('Finding the queue:')
-    .addOption(new Option('--queue-url <url>', 'the queue, not its dead-letter queue (env: UNJAM_QUEUE_URL)'))
+    .addOption(
+      new Option(
+        '--queue-url <url>',
+        'the URL, ARN or name of the queue, not of its dead-letter queue (env: UNJAM_QUEUE_URL)',
+      ),
+    )
     .addOption(
       new Option('--stack <name>', `a stack with one FifoConsumer (default: ${DEFAULT_STACK_NAME})`)
         .argParser(filled)
         .conflicts('queueUrl'),
     )
     .option('--region <region>', 'the AWS region', filled)
-    .option('--profile <name>', 'the AWS profile', filled);
+    .option('--profile <name>', 'the AWS profile', filled)
+    .option(
+      '--endpoint-url <url>',
+      'an emulator or a VPC endpoint (env: AWS_ENDPOINT_URL)',
+      (text) => origin(text).origin,
+    );
 }
 
 /** An unset shell variable must not turn into the default stack or account. */

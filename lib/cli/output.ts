@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
 import { printable, safeJson } from '../../lambda/core/text.js';
+import { explain } from './explain.js';
 
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\x1b[K';
@@ -7,12 +8,29 @@ const CLEAR_LINE = '\r\x1b[K';
 const { stdin, stdout, stderr } = process;
 let drawnAt: number | undefined;
 
+interface Format {
+  readonly json?: boolean;
+}
+
 /** A command's result, on standard output: as JSON, or as lines in which nothing can act on the terminal. */
-export function report({ json }: { readonly json?: boolean }, result: object, lines: readonly string[]): void {
+export function report(format: Format, result: object, lines: readonly string[]): void {
+  print(format, result, lines, () => {
+    process.exitCode ||= 1;
+  });
+}
+
+/** The result of a change. Failing to print it is no failure: a script would make the change a second time. */
+export function reportDone(format: Format, result: object, lines: readonly string[]): void {
+  print(format, result, lines, () => note(...lines));
+}
+
+function print({ json }: Format, result: object, lines: readonly string[], onFailure: () => void): void {
   clearProgress();
-  // A reader such as `head` may leave early.
   stdout.once('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
+    // A reader such as `head` may leave early.
+    if (error.code === 'EPIPE') return;
+    note(explain(Object.assign(error, { path: 'standard output' })));
+    onFailure();
   });
   stdout.write(json ? `${safeJson(result)}\n` : asText(lines));
 }
@@ -20,6 +38,8 @@ export function report({ json }: { readonly json?: boolean }, result: object, li
 /** Whatever is not the result goes to standard error. */
 export function note(...lines: string[]): void {
   clearProgress();
+  // On a full disk or a closed terminal there is nobody to tell, and the command must still finish.
+  if (stderr.listenerCount('error') === 0) stderr.on('error', () => {});
   stderr.write(asText(lines));
 }
 
@@ -33,11 +53,16 @@ export function progress(text: () => string): void {
 export async function confirm(question: string): Promise<boolean> {
   if (!stdin.isTTY)
     throw new Error('There is no terminal on which to confirm. Pass --yes, or --dry-run to look first.');
-  stderr.write(`${printable(question)} [y/N] `);
-  const answers = createInterface({ input: stdin });
+  return /^y(es)?$/i.test(await ask(`${question} [y/N] `, stdin));
+}
+
+export async function ask(question: string, keyboard: NodeJS.ReadableStream): Promise<string> {
+  clearProgress();
+  stderr.write(printable(question));
+  const answers = createInterface({ input: keyboard });
   const { value = '' } = await answers[Symbol.asyncIterator]().next();
   answers.close();
-  return /^y(es)?$/i.test(value.trim());
+  return value.trim();
 }
 
 function clearProgress(): void {

@@ -16,8 +16,9 @@ export function checkQueueUrl(queueUrl: string): void {
   }
 }
 
-/** The region that the URL's host names, if it names one. */
+/** The region that the URL's host names, if it names one. The oldest form, still printed by AWS CLI 1, is us-east-1. */
 export function regionOf(queueUrl: string): string | undefined {
   const { hostname } = new URL(queueUrl);
+  if (hostname === 'queue.amazonaws.com') return 'us-east-1';
   return /(^|\.)(sqs|sqs-fips|queue)\./.test(hostname) ? REGION.exec(hostname)?.[1] : undefined;
 }

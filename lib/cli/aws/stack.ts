@@ -3,9 +3,9 @@ import {
   DescribeStacksCommand,
   paginateListStackResources,
 } from '@aws-sdk/client-cloudformation';
-import { GetQueueUrlCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { OUTPUTS } from '../../cdk/outputs.js';
 import type { Address, ClientSettings } from './clients.js';
+import { queueUrlOf } from './queue-name.js';
 
 interface ConsumerResources {
   readonly mappingId: string;
@@ -70,9 +70,5 @@ const stemOf = (path: string): string => path.replace(/(Ledger|Mapping){1,2}$/, 
 async function addressOf({ mappingId, ledgerTable }: ConsumerResources, settings: ClientSettings): Promise<Address> {
   const { GetEventSourceMappingCommand, LambdaClient } = await import('@aws-sdk/client-lambda');
   const mapping = await new LambdaClient(settings).send(new GetEventSourceMappingCommand({ UUID: mappingId }));
-  const [QueueOwnerAWSAccountId, QueueName] = String(mapping.EventSourceArn).split(':').slice(-2);
-  const { QueueUrl } = await new SQSClient(settings).send(
-    new GetQueueUrlCommand({ QueueName, QueueOwnerAWSAccountId }),
-  );
-  return { queueUrl: String(QueueUrl), ledgerTable };
+  return { queueUrl: await queueUrlOf(String(mapping.EventSourceArn), settings), ledgerTable };
 }

@@ -4,7 +4,8 @@ import { DEFAULT_STACK_NAME } from '../../cdk/outputs.js';
 import { sqsClientFor } from '../../sqs/client.js';
 import { checkQueueUrl, regionOf } from '../../sqs/queue-url.js';
 import type { TargetOptions } from '../options.js';
-import { type Address, type ClientSettings, clientSettings, type Place } from './clients.js';
+import { type Address, clientSettings, type Place } from './clients.js';
+import { queueUrlOf, regionInArn } from './queue-name.js';
 
 /** The queue that a command works on. */
 export interface Target extends Address, Place {
@@ -13,23 +14,27 @@ export interface Target extends Address, Place {
 }
 
 export async function findTarget(options: TargetOptions): Promise<Target> {
-  const given = clientSettings(options);
-  const { queueUrl, ledgerTable } = await findAddress(options, given);
+  // An option wins over the environment, and the environment over the default stack.
+  const queue =
+    options.queueUrl ?? (options.stack === undefined ? process.env.UNJAM_QUEUE_URL || undefined : undefined);
+  const named = queue ?? options.stack ?? DEFAULT_STACK_NAME;
+  const given = await clientSettings({ ...options, region: regionFor(named, regionInArn(named), options) });
+  const { queueUrl, ledgerTable } =
+    queue === undefined
+      ? await (await import('./stack.js')).findInStack(named, given)
+      : { queueUrl: await queueUrlOf(queue, given), ledgerTable: process.env.UNJAM_LEDGER_TABLE };
   checkQueueUrl(queueUrl);
-  const region = regionOf(queueUrl) ?? options.region;
-  // SQS goes by account and name alone, so the other region's queue of that name would answer.
-  if (options.region && options.region !== region) {
-    throw new Error(`--region is ${options.region}, but ${queueUrl} is in ${region}. Leave out --region.`);
-  }
-  const settings = { ...given, region };
-  return { queueUrl, ledgerTable, settings, name: queueNameOf(queueUrl), sqs: sqsClientFor(queueUrl, settings) };
+
+  const settings = { ...given, region: regionFor(queueUrl, regionOf(queueUrl), options) ?? given.region };
+  const sqs = sqsClientFor(queueUrl, settings);
+  // Now, because a refusal by STS must not pass for one by SQS, which some commands go on after.
+  await sqs.config.credentials();
+  return { queueUrl, ledgerTable, settings, name: queueNameOf(queueUrl), sqs };
 }
 
-/** An option wins over the environment, and the environment over the default stack. */
-async function findAddress({ queueUrl, stack }: TargetOptions, settings: ClientSettings): Promise<Address> {
-  const { UNJAM_QUEUE_URL, UNJAM_LEDGER_TABLE: ledgerTable } = process.env;
-  if (queueUrl !== undefined) return { queueUrl, ledgerTable };
-  if (stack === undefined && UNJAM_QUEUE_URL) return { queueUrl: UNJAM_QUEUE_URL, ledgerTable };
-  const { findInStack } = await import('./stack.js');
-  return findInStack(stack ?? DEFAULT_STACK_NAME, settings);
+/** SQS goes by account and name alone, so in the wrong region another queue of that name would answer. */
+function regionFor(named: string, its: string | undefined, { region }: TargetOptions): string | undefined {
+  if (its && region && its !== region)
+    throw new Error(`--region is ${region}, but ${named} is in ${its}. Leave out --region.`);
+  return its ?? region;
 }

@@ -36,15 +36,23 @@ export function useCommand() {
     const cwd = mkdtempSync(join(home, 'run-'));
     const env = { ...offlineEnvironment(local.server.endpoint), UNJAM_QUEUE_URL: made.queueUrl };
 
-    function start(command, input = '') {
-      const child = spawn(process.execPath, [join(home, 'unjam.js'), ...command.split(' ')], { cwd, env });
-      child.stdin.on('error', () => {}).end(input);
+    /** An `input` of `null` leaves standard input open. */
+    function run(program, words, input) {
+      const child = spawn(program, words, { cwd, env });
+      child.stdin.on('error', () => {});
+      if (input !== null) child.stdin.end(input);
       const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
       return { child, ended: ended.then(([stdout, stderr, [code]]) => ({ code, stdout, stderr })) };
     }
+    const start = (command, input = '') =>
+      run(process.execPath, [join(home, 'unjam.js'), ...command.split(' ')], input);
     const unjam = (command, input = '') => start(command, input).ended;
+    const script = (line) => `unjam() { '${process.execPath}' '${join(home, 'unjam.js')}' "$@"; }; ${line}`;
+    const inShell = (line) => run('sh', ['-c', script(line)], '').ended;
+    /** Linux only. The child's standard streams are the keyboard and the screen. */
+    const inTerminal = (line) => run('script', ['-qec', script(line), '/dev/null'], null);
 
-    return { ...fixtures(made, cwd, unjam), env, start };
+    return { ...fixtures(made, cwd, unjam), env, start, inShell, inTerminal };
   }
   return { local, setUp };
 }

@@ -49,6 +49,14 @@ describe('the queue', () => {
     expect(await json('status --stack Shop')).toMatchObject({ queueUrl });
   });
 
+  test('can be given by its name, its ARN or its page in the console', async () => {
+    const { json, queue, queueUrl } = setUp();
+    const page = `https://127.0.0.1/sqs/v3/home?region=us-east-1#/queues/${encodeURIComponent(queueUrl)}/send-receive`;
+    for (const given of [queue.name, queue.arn, page]) {
+      expect(await json(`status --queue-url ${given}`)).toMatchObject({ queueUrl });
+    }
+  });
+
   test('is not guessed when the stack has several, or none', async () => {
     const [{ unjam, queue, queueUrl }, other] = [bare(), setUp()];
     aws.stacks = { Shop: deployed({ Orders: queue, Refunds: other.queue }), Empty: {} };
@@ -75,6 +83,13 @@ describe('the endpoint', () => {
     expect(await json(`status --queue-url ${elsewhere(queueUrl)}`)).toMatchObject({ waiting: 0 });
   });
 
+  test('is --endpoint-url before all else', async () => {
+    const { json, env, queueUrl } = setUp();
+    env.AWS_ENDPOINT_URL_SQS = aws.environment.AWS_ENDPOINT_URL_LAMBDA;
+    const command = `status --endpoint-url ${local.server.endpoint} --queue-url ${elsewhere(queueUrl)}`;
+    expect(await json(command)).toMatchObject({ waiting: 0 });
+  });
+
   test('comes with the region and the credentials from --profile', async () => {
     const { json, env, write, queueUrl } = setUp();
     const keys = 'aws_access_key_id=test\naws_secret_access_key=test';
@@ -89,7 +104,10 @@ test.each([
   ['status', { AWS_ACCESS_KEY_ID: undefined }, 'Found no AWS credentials'],
   ['send --profile nobody', {}, 'Found no AWS credentials for the profile "nobody"'],
   ['status', { AWS_REGION: undefined }, 'Pass --region'],
-  ['status --queue-url orders.fifo', {}, 'It must look like https://'],
+  ['status --queue-url orders', {}, 'There is no queue orders in us-east-1. A FIFO'],
+  ['status --queue-url sqs.example/1/orders.fifo', {}, 'It must look like https://'],
+  ['status --queue-url arn:aws:sqs:eu-west-1:1:a.fifo --region us-west-2', {}, 'Leave out --region'],
+  ['status', { AWS_SECRET_ACCESS_KEY: undefined }, 'AWS_SECRET_ACCESS_KEY is not'],
   ['status --queue-url x --stack Shop', {}, 'cannot be used with'],
 ])('"%s" with %j is explained without a stack trace', async (command, environment, problem) => {
   const { unjam, env } = setUp();
