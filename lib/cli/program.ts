@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { addFilterOptions } from './dlq/filter-options.js';
 import { explain } from './explain.js';
 import { addTargetOptions, groupId, origin, port, rate, wholeNumber, wholeNumbers } from './options.js';
 import { note } from './output.js';
@@ -36,14 +37,21 @@ function addSend(unjam: Command): void {
   const send = unjam
     .command('send')
     .description('send a file of messages, or test messages, each group in order')
-    .argument('[file]', 'JSON Lines or a JSON array of { groupId, body, deduplicationId?, attributes? }; - for stdin')
+    .argument('[file]', 'JSON Lines, JSON or CSV with groupId, body, deduplicationId? and attributes?; - for stdin')
     .option('--count <number>', 'how many test messages to make (default: 10)', wholeNumber)
     .option('--groups <number>', 'how many groups to deal them to (default: 1)', wholeNumber)
-    .option('--poison <numbers>', 'the ones that always fail, such as 5 or 5,8', wholeNumbers);
-  onQueue(send)
+    .option('--poison <numbers>', 'the ones that always fail, such as 5 or 5,8', wholeNumbers)
+    .option('--any-queue', 'also send the lines that name another queue');
+  onQueue(addFilterOptions(send))
     .addHelpText(
       'after',
-      examples('send --poison 5', 'send --count 1000 --groups 50', 'send orders.jsonl', 'send - < orders.jsonl'),
+      examples(
+        'send --poison 5',
+        'send --count 1000 --groups 50',
+        'send orders.csv',
+        'send - < orders.jsonl',
+        'send dead.jsonl --reason timed-out',
+      ),
     )
     .action(async (file, options) => (await import('./commands/send.js')).run({ file, ...options }));
 }

@@ -13,6 +13,11 @@ export interface Notes {
   readonly deadLetter?: object | undefined;
 }
 
+export interface FileMessage extends WireMessage, Notes {
+  /** Where it begins in the user's file. */
+  readonly line: number;
+}
+
 /** A line that is read back as the very same message. */
 export function messageLine(message: WireMessage, { queue, deadLetter }: Notes = {}): string {
   const { groupId, deduplicationId, traceHeader } = message;

@@ -1,8 +1,9 @@
 import { counted } from '../../lambda/core/text.js';
 import { quoted } from '../sqs/validate.js';
+import { LineError, NOT_UTF8 } from './line-error.js';
 
 /** Room for SQS's largest message with each of its characters written as an escape. */
-const MOST_BYTES = 8 * 1024 * 1024;
+export const MOST_BYTES = 8 * 1024 * 1024;
 /** Parsers recurse, so depth needs a bound. */
 export const MOST_DEPTH = 1_000;
 
@@ -11,21 +12,11 @@ const [NEWLINE, QUOTE, BACKSLASH, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LI
 /** What can stand between two messages. Joined files have a byte order mark in the middle. */
 const FILLER = new Set(bytesOf(' \t\r\n,\ufeff'));
 
-const NOT_UTF8 = 'This is not UTF-8 text. Save the file as UTF-8.';
+export const EXAMPLE = '{"groupId": "a", "body": "…"}';
 const UNCLOSED = 'Look for a missing bracket or quote.';
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** A mistake in a file of messages. */
-export class LineError extends Error {
-  constructor(
-    readonly line: number,
-    problem: string,
-  ) {
-    super(problem);
-  }
-}
-
-/** The text of one message, and the line on which it begins. */
+/** The text of one object, and the line on which it begins. */
 export interface FileRecord {
   readonly line: number;
   readonly text: string;
@@ -82,8 +73,7 @@ class Cutter {
     } else if (!FILLER.has(byte)) {
       const [found = ''] = chunk.toString('utf8', at, at + 40).split(/[\r\n]/);
       if (found.startsWith('\ufffd')) throw new LineError(this.#line, NOT_UTF8);
-      const example = '{"groupId": "a", "body": "…"}';
-      throw new LineError(this.#line, `Found ${quoted(found)} in place of a message such as ${example}.`);
+      throw new LineError(this.#line, `Found ${quoted(found)} in place of a message such as ${EXAMPLE}.`);
     }
   }
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { FileMessage } from './spool.js';
+import type { FileMessage } from './format.js';
 
 /** Among 20 million different keys about one pair shares a fingerprint, so 100 matches include a true repeat. */
 const MOST_SUSPECTS = 100;

@@ -1,4 +1,5 @@
 import { counted } from '../../../lambda/core/text.js';
+import { isFiltering } from '../../dead-letters/filter.js';
 import { FifoProducer, SendError } from '../../producer/index.js';
 import { describeFailures } from '../../producer/send-error.js';
 import { isDenied } from '../../sqs/faults.js';
@@ -6,37 +7,48 @@ import { type QueueState, readQueue } from '../../sqs/queue-state.js';
 import { findTarget, type Target } from '../aws/target.js';
 import { explain } from '../explain.js';
 import { interruption } from '../interrupt.js';
-import type { TargetOptions } from '../options.js';
-import { note, progress, report } from '../output.js';
-import { fileSource } from '../sources/file.js';
+import { note, progress, reportDone } from '../output.js';
+import { type FileOptions, fileSource } from '../sources/file.js';
 import { type TestOptions, testSource } from '../sources/test-messages.js';
 
-export async function run({ file, ...options }: TargetOptions & TestOptions & { file?: string }): Promise<void> {
+export async function run({ file, ...options }: FileOptions & TestOptions & { file?: string }): Promise<void> {
   if (file !== undefined && (options.count || options.groups || options.poison)) {
     throw new Error('--count, --groups and --poison make test messages, so they do not go with a file.');
   }
+  if (file === undefined && (isFiltering(options) || options.anyQueue)) {
+    throw new Error('The filters and --any-queue choose lines of a file. Name one, or use --groups for test messages.');
+  }
   const target = await findTarget(options);
   const { queueUrl, sqs, name } = target;
-  const queue = await settingsIfAllowed(target);
-  const source = file === undefined ? testSource(options) : await fileSource(file, queue);
-  const { messages, count, contentBasedDeduplication, onUnsent } = source;
+  const state = await settingsIfAllowed(target);
+  const signal = interruption();
+  const source =
+    file === undefined ? testSource(options) : await fileSource(file, { name, queueUrl, state }, options, signal);
+  const { messages, count, rest, contentBasedDeduplication, onSent } = source;
 
-  const producer = new FifoProducer({ queueUrl, client: sqs, contentBasedDeduplication });
-  const onProgress = (sent: number): void =>
-    progress(() => `Sent ${sent.toLocaleString('en-US')} of ${counted(count, 'message')}`);
-  try {
-    const { sent } = await producer.send(messages, { signal: interruption(), onProgress, onUnsent });
-    report(options, { queueUrl, sent, unsent: 0 }, [`Sent ${counted(sent, 'message')} to ${name}.`]);
-  } catch (error) {
-    if (!(error instanceof SendError)) throw error;
-    const { sent, failed, cause } = error;
-    const { where, unsentFile, advice } = await source.stopped(error);
-    report(options, { queueUrl, sent, unsent: count - sent, unsentFile, failed }, [
-      `Sent ${sent.toLocaleString('en-US')} of ${counted(count, 'message')} to ${name}.`,
-    ]);
-    note(...(cause ? [explain(cause)] : describeFailures(failed, where)), ...advice);
-    process.exitCode ||= 1;
-  }
+  const sentOf = (sent: number): string => `Sent ${sent.toLocaleString('en-US')} of ${counted(count, 'message')}`;
+  const onProgress = (sent: number): void => progress(() => sentOf(sent));
+  // The source knows what is unsent, so the producer need not keep it in memory.
+  const onUnsent = (): void => {};
+  const error = await new FifoProducer({ queueUrl, client: sqs, contentBasedDeduplication })
+    .send(messages, { signal, onProgress, onSent, onUnsent })
+    .then(() => undefined, onlySendError);
+
+  const { where, unsentFile, advice } = await source.ended(error);
+  const { sent = count, failed, cause } = error ?? {};
+  const result = { queueUrl, sent, unsent: count - sent, unsentFile, failed, rest: rest?.count, restFile: rest?.file };
+  reportDone(options, result, [
+    `${error ? sentOf(sent) : `Sent ${counted(sent, 'message')}`} to ${name}.`,
+    ...(rest ? [`Left ${counted(rest.count, 'message')} that the filters did not select in ${rest.file}.`] : []),
+  ]);
+  if (!error) return;
+  note(...(cause ? [explain(cause)] : describeFailures(error.failed, where)), ...advice);
+  process.exitCode ||= 1;
+}
+
+function onlySendError(error: unknown): SendError {
+  if (error instanceof SendError) return error;
+  throw error;
 }
 
 /** Finds a wrong queue or missing credentials before a pipe is used up. A sender may be allowed only to send. */

@@ -2,12 +2,19 @@ import type { SendError, SendOptions } from '../../producer/index.js';
 import type { Messages } from '../../producer/sending.js';
 
 /** What `unjam send` sends. */
-export interface Source extends Pick<SendOptions, 'onUnsent'> {
+export interface Source extends Pick<SendOptions, 'onSent'> {
   readonly messages: Messages;
   readonly count: number;
+  readonly rest?: Rest | undefined;
   readonly contentBasedDeduplication: boolean;
-  /** Called when not everything was sent. */
-  stopped(error: SendError): Promise<Remains>;
+  /** Called once at the end, with the error if not everything was sent. */
+  ended(error?: SendError): Promise<Remains>;
+}
+
+/** The messages that the filters did not select. */
+export interface Rest {
+  readonly count: number;
+  readonly file: string;
 }
 
 export interface Remains {

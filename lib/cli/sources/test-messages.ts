@@ -25,7 +25,6 @@ export function testSource({ count = 10, groups = 1, poison = [] }: TestOptions)
     count,
     // Each run has the bodies of the last, which the queue would otherwise drop.
     contentBasedDeduplication: false,
-    onUnsent: () => {},
-    stopped: async () => ({ advice: [] }),
+    ended: async () => ({ advice: [] }),
   };
 }

@@ -3,6 +3,11 @@ import { byGroup, DENIED, numbered, on } from '../producer/support.js';
 import { jsonLines, useCommand } from './support.js';
 
 const { local, setUp } = useCommand();
+const bodiesIn = (file) =>
+  file
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line).body);
 
 test('test messages are numbered, dealt to the groups and poisoned, and a second run is not deduplicated', async () => {
   const { unjam, arrived, queue } = setUp({ contentBasedDeduplication: true });
@@ -28,10 +33,10 @@ test('a file and standard input are sent in order, and leave nothing behind', as
 });
 
 test('a bad last line, even in a pipe, sends nothing', async () => {
-  const { unjam, arrived } = setUp();
+  const { unjam, arrived, files } = setUp();
   const { code, stderr } = await unjam('send -', `${jsonLines(numbered(3000, 3))}{"groupId":"a"}\n`);
   expect(stderr).toBe('error: standard input, line 3001: body is missing.\nNothing was sent.\n');
-  expect([code, arrived]).toEqual([1, []]);
+  expect([code, arrived, files()]).toEqual([1, [], []]);
 });
 
 describe('a line that SQS would drop as a repeat', () => {
@@ -59,7 +64,7 @@ describe('a line that SQS would drop as a repeat', () => {
 
 describe('after a failure midway, sending the unsent file completes the job', () => {
   test('when one group stops', async () => {
-    const { unjam, write, read, arrived } = setUp();
+    const { unjam, write, read, files, arrived } = setUp();
     const logo = { DataType: 'Binary.gif', BinaryValue: 'AP8=' };
     const messages = numbered(9, 3).map((message) => ({ ...message, attributes: { logo } }));
     const refusal = { type: 'fail', status: 400, code: 'InvalidParameterValue' };
@@ -70,13 +75,17 @@ describe('after a failure midway, sending the unsent file completes the job', ()
 
     const { code, stdout, stderr } = await unjam('send -', `\n${jsonLines(messages)}`);
     expect([code, stdout]).toEqual([1, expect.stringContaining('Sent 7 of 9 messages')]);
-    expect(stderr).toMatch(/Group "g1" stopped at line 6 .*\nLeft 2 unsent messages in unsent-2.jsonl/);
+    expect(stderr).toMatch(
+      /Group "g1" stopped at line 2 of unsent-2.jsonl .*\nLeft 2 unsent messages in unsent-2.jsonl/,
+    );
     expect(read('unsent-1.jsonl')).toBe('from an earlier run');
+    expect(bodiesIn(read('unsent-2.jsonl'))).toEqual([undefined, '4', '7']);
 
     local.server.intercept();
     await unjam('send unsent-2.jsonl');
     expect(byGroup(arrived)).toEqual(byGroup(messages));
     expect(arrived.at(-1).attributes).toEqual({ logo: { ...logo, BinaryValue: Buffer.of(0, 255) } });
+    expect(files()).toEqual(['unsent-1.jsonl']);
   });
 
   test('when all stop with most of the input unread, and a reply was lost', async () => {
@@ -113,6 +122,146 @@ describe('after a failure midway, sending the unsent file completes the job', ()
   });
 });
 
+describe('a send that is ended outright', () => {
+  const messages = numbered(40, 2);
+
+  /** Runs `end` while SQS accepts the call after `count` messages, so that the command never hears the answer. */
+  function endAfter(count, arrived, end) {
+    local.server.intercept(
+      on('SendMessageBatch', async () => {
+        if (arrived.length >= count) await end();
+      }),
+    );
+  }
+
+  test('is resumed with no gap and no duplicate, even twice, and until then the original is refused', async () => {
+    const { start, unjam, write, files, arrived, queue } = setUp();
+    write('orders.jsonl', jsonLines(messages));
+    for (const [file, count] of [
+      ['orders.jsonl', 10],
+      ['unsent-1.jsonl', 20],
+    ]) {
+      const { child, ended } = start(`send ${file}`);
+      endAfter(count, arrived, () => void child.kill('SIGKILL'));
+      await ended;
+    }
+    local.server.intercept();
+    const again = await unjam('send orders.jsonl');
+    expect([again.code, again.stderr]).toEqual([1, expect.stringContaining('To finish it: unjam send unsent-1.jsonl')]);
+    expect([arrived.length, files()]).toEqual([22, ['orders.jsonl', 'unsent-1.jsonl']]);
+
+    expect((await unjam('send unsent-1.jsonl')).stdout).toBe(`Sent 20 messages to ${queue.name}.\n`);
+    expect([byGroup(arrived), files()]).toEqual([byGroup(messages), ['orders.jsonl']]);
+    await unjam('send orders.jsonl');
+    expect(arrived).toHaveLength(80);
+  });
+
+  test('by a second Ctrl-C says how to resume', async () => {
+    const { start, unjam, arrived } = setUp();
+    const { child, ended } = start('send -', jsonLines(messages));
+    endAfter(10, arrived, async () => {
+      const pressing = setInterval(() => child.kill('SIGINT'), 50);
+      await ended.finally(() => clearInterval(pressing));
+    });
+    expect(await ended).toMatchObject({ code: 130, stderr: expect.stringContaining('unjam send unsent-1.jsonl') });
+    local.server.intercept();
+    await unjam('send unsent-1.jsonl');
+    expect(byGroup(arrived)).toEqual(byGroup(messages));
+  });
+
+  test.each([
+    ['SIGKILL', ['unsent-1.jsonl.partial']],
+    ['SIGINT', []],
+  ])('by %s while it copies its input leaves no file that can be sent', async (signal, left) => {
+    const { start, unjam, files, arrived } = setUp();
+    const { child, ended } = start('send -', null);
+    // More than a pipe holds, so the write ends only when the command has copied much of it.
+    await new Promise((resolve) =>
+      child.stdin.write(jsonLines([{ groupId: 'a', body: 'x'.repeat(9999) }]).repeat(200), resolve),
+    );
+    child.kill(signal);
+    await ended;
+    expect(files()).toEqual(left);
+    for (const file of left) expect((await unjam(`send ${file}`)).stderr).toContain('was cut short');
+    expect(arrived).toEqual([]);
+  });
+});
+
+test('when nothing can have arrived, the original may be sent again', async () => {
+  const { unjam, arrived } = setUp();
+  local.server.intercept(on('SendMessageBatch', () => DENIED));
+  await unjam('send -', jsonLines(numbered(3, 1)));
+  local.server.intercept();
+  await unjam('send -', jsonLines(numbered(3, 1)));
+  expect(arrived).toHaveLength(3);
+});
+
+describe('a drained file', () => {
+  const drained = (queue) =>
+    numbered(6, 2).map((message, place) => ({
+      ...message,
+      queue,
+      deadLetter: { messageId: `m${place}`, reason: place < 4 ? 'rule' : 'crashed', error: null },
+    }));
+
+  test("with another queue's line is refused whole, unless told", async () => {
+    const { unjam, write, arrived, queue } = setUp();
+    write('dead.jsonl', jsonLines([...drained(queue.name), { groupId: 'a', body: 'x', queue: 'refunds.fifo' }]));
+    expect((await unjam('send dead.jsonl')).stderr).toContain('line 7: Its queue is "refunds.fifo"');
+    expect(arrived).toEqual([]);
+    await unjam('send dead.jsonl --any-queue');
+    expect(arrived).toHaveLength(7);
+  });
+
+  test('is sent as far as the filters select it, and the rest is left in order for the next send', async () => {
+    const { json, unjam, write, read, files, arrived, queue } = setUp();
+    const lines = drained(queue.name);
+    write('dead.jsonl', jsonLines(lines));
+    expect(await json('send dead.jsonl --reason rule --group g1')).toMatchObject({
+      sent: 2,
+      rest: 4,
+      restFile: 'rest-1.jsonl',
+    });
+    expect(byGroup(arrived)).toEqual({ g1: ['1', '3'] });
+    expect(read('rest-1.jsonl')).toBe(jsonLines([0, 2, 4, 5].map((place) => lines[place])));
+    expect((await unjam('send rest-1.jsonl --error none')).stderr).toContain('select none of the 4 messages');
+    expect(files()).toEqual(['dead.jsonl', 'rest-1.jsonl']);
+  });
+
+  test('is sent anew each time, with its trace, even to a queue that deduplicates by content', async () => {
+    const { unjam, arrived } = setUp({ contentBasedDeduplication: true });
+    const traceHeader = 'Root=1-5759e988-bd862e3fe1be46a994272793;Sampled=1';
+    const traces = [];
+    local.server.intercept(
+      on('SendMessageBatch', ({ Entries }) => void traces.push(Entries[0].MessageSystemAttributes)),
+    );
+    for (const _ of [1, 2])
+      await unjam('send -', jsonLines([{ groupId: 'a', body: 'x', traceHeader, deadLetter: {} }]));
+    expect(arrived).toHaveLength(2);
+    expect(traces[0]).toEqual({ AWSTraceHeader: { DataType: 'String', StringValue: traceHeader } });
+  });
+});
+
+(process.platform === 'linux' ? describe : describe.skip)('with no room', () => {
+  test('for its output, send still succeeds and says what it sent, but a report fails', async () => {
+    const { inShell, queue } = setUp();
+    const full = 'Cannot use standard output: no space left on device.\n';
+    expect(await inShell('unjam send > /dev/full')).toMatchObject({
+      code: 0,
+      stderr: `${full}Sent 10 messages to ${queue.name}.\n`,
+    });
+    expect(await inShell('unjam status > /dev/full')).toMatchObject({ code: 1, stderr: full });
+  });
+
+  test('for its copy, it names the path and sends nothing', async () => {
+    const { inShell, write, files, arrived } = setUp();
+    write('orders.jsonl', jsonLines(numbered(100, 2)));
+    const { code, stderr } = await inShell('ulimit -f 2; unjam send orders.jsonl');
+    expect(stderr).toMatch(/^error: Cannot use unsent-1.jsonl.partial: file too large.*\nNothing was sent.\n$/);
+    expect([code, arrived, files()]).toEqual([1, [], ['orders.jsonl']]);
+  });
+});
+
 test('permission to send is enough', async () => {
   const { json } = setUp();
   local.server.intercept(on('GetQueueAttributes', () => DENIED));
@@ -123,6 +272,7 @@ test.each([
   ['send missing.jsonl', 'Cannot use missing.jsonl: no such file or directory.'],
   ['send .', '. is a folder'],
   ['send - --count 3', 'do not go with a file'],
+  ['send --group a', 'choose lines of a file'],
   ['send --poison 11', 'numbered 1 to 10'],
   ['send --count 1.5', 'Use a whole number'],
   ['send --count \u001b[2J', "argument '\\u001b[2J' is invalid"],

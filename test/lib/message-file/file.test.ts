@@ -1,18 +1,7 @@
 import fc from 'fast-check';
 import { messageLine } from '../../../lib/message-file/format.js';
-import { parseMessage } from '../../../lib/message-file/parse.js';
-import { records } from '../../../lib/message-file/records.js';
 import { problemWith } from '../../../lib/sqs/validate.js';
-
-async function read(content, chunkBytes = 65_536) {
-  const bytes = Buffer.from(content);
-  async function* chunks() {
-    for (let at = 0; at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
-  }
-  const messages = [];
-  for await (const record of records(chunks())) messages.push(parseMessage(record));
-  return messages;
-}
+import { read } from './support.js';
 
 const FIRST = '{"groupId": "a", "body": {"id": 9007199254740993, "price": 1.10, "note": "é  \\"}\\\\"}}';
 const SECOND = '{"groupId": 7, "body": "text", "deduplicationId": "d", "attributes": {"n": 1.10, "s": "x"}}';
@@ -47,9 +36,11 @@ test("the AWS CLI's spelling is read too", async () => {
     MessageAttributes: { logo: { DataType: 'Binary.gif', BinaryValue: 'AP8=' } },
   };
   const attributes = { logo: { DataType: 'Binary.gif', BinaryValue: Buffer.of(0, 255) } };
-  expect(await read(JSON.stringify([entry]))).toEqual([
-    { groupId: 'a', body: '{"x": 1}', deduplicationId: 'd', attributes },
-  ]);
+  for (const file of [[entry], { QueueUrl: 'any', Entries: [entry] }]) {
+    expect(await read(JSON.stringify(file))).toEqual([
+      { groupId: 'a', body: '{"x": 1}', deduplicationId: 'd', attributes },
+    ]);
+  }
 });
 
 const withAttribute = (value) => `{"groupId":"a","body":"x","attributes":{"a":${value}}}`;
@@ -65,7 +56,10 @@ test.each([
   ['{"groupId":"a","body":"x","body":"y"}', '"body" is given twice'],
   ['{"groupId":"a","body":"x","MessageBody":"y"}', '"body" is given twice'],
   ['{"groupId":"a","body":"x","atributes":{}}', 'no field "atributes"'],
-  ['{"Entries":[]}', 'Give the list itself'],
+  ['{"Entries":{}}', 'It must be a list of messages'],
+  ['{"Entries":[7]}', 'A message is 7'],
+  ['{"Entries":[],"body":"x"}', 'no field "Entries"'],
+  ['{"groupId":"a","body":"x","sent":2}', 'sent is "2"'],
   ['{"body":"x"}', 'groupId is missing'],
   ['{"groupId":"a b","body":"x"}', 'without spaces'],
   ['{"groupId":["a"],"body":"x"}', 'groupId is an array'],
@@ -117,6 +111,7 @@ test('a line that we write reads back as the very same message', async () => {
   const message = fc.record({
     groupId: fc.constantFrom('a', '007', '"\\'),
     body: fc.oneof(text, fc.json(), fc.constantFrom(...awkward, ...deep)),
+    traceHeader: fc.constantFrom(undefined, 'Root=1-5759e988-bd862e3fe1be46a994272793'),
     attributes: fc.dictionary(fc.constantFrom('a', 'b.c', '1', 'constructor'), attribute, { minKeys: 1 }),
   });
   await fc.assert(
