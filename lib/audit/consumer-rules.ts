@@ -1,6 +1,7 @@
 import { fromEnvironment, type Settings } from '../../lambda/core/settings.js';
 import { queueNameOf } from '../../lambda/core/sqs.js';
 import { type Facts, type Rules, seconds } from './facts.js';
+import { UNSUPPORTED_MODES } from './modes.js';
 import { LAMBDA } from './ranges.js';
 
 /** fifoHandler keeps at least a second of each invocation to record failures and set waits. */
@@ -21,6 +22,35 @@ function differences(told: Settings, facts: Facts): string[] {
     .map(([name, believed, actual]) => `${name} is ${actual}, not ${believed}`);
 }
 
+/** How a mapping can ask for more invocations at once than its function has reserved. */
+interface Excess {
+  readonly cause: string;
+  readonly fix: string;
+}
+
+function excessOfConcurrency(reserved: number, max: Facts['maxConcurrency']): Excess | undefined {
+  const cause = max ? `maxConcurrency is ${max}` : 'pollers ignore it';
+  if (reserved < LAMBDA.minConcurrency) {
+    const fix = `Reserve ${LAMBDA.minConcurrency} or more and set maxConcurrency to match. To pause, disable the mapping.`;
+    return { cause, fix };
+  }
+  if (max === undefined || (max ?? LAMBDA.uncappedConcurrency) <= reserved) return;
+  const most = Math.min(reserved, LAMBDA.maxConcurrency);
+  return { cause, fix: `Set the mapping's maxConcurrency to ${most} or less, or remove the reservation.` };
+}
+
+/** AWS refuses a maximum concurrency in provisioned mode, so the cure is in the pollers. */
+function excessOfPollers(reserved: number, maxPollers: number): Excess | undefined {
+  const invocations = maxPollers * LAMBDA.invocationsPerPoller;
+  if (invocations <= reserved) return;
+  const fitting = Math.floor(reserved / LAMBDA.invocationsPerPoller);
+  const fewerPollers = fitting >= LAMBDA.minPollers ? `, set the mapping's MaximumPollers to ${fitting} or less` : '';
+  return {
+    cause: `the mapping's ${maxPollers} pollers can make ${invocations} invocations at once`,
+    fix: `Reserve ${invocations}${fewerPollers}, or remove the reservation.`,
+  };
+}
+
 /** The mapping and its function. */
 export const CONSUMER_RULES: Rules = {
   'mapping-disabled'({ mappingEnabled, retentionSeconds }) {
@@ -29,7 +59,7 @@ export const CONSUMER_RULES: Rules = {
     return {
       severity: 'warning',
       problem: `The mapping is disabled, so it takes nothing from the queue, and messages expire${after}.`,
-      fix: 'Enable the mapping.',
+      fix: 'Enable the mapping, with "unjam resume" or in its template.',
     };
   },
 
@@ -50,6 +80,26 @@ export const CONSUMER_RULES: Rules = {
     };
   },
 
+  'event-filter'({ hasEventFilter }) {
+    if (!hasEventFilter) return;
+    return {
+      severity: 'warning',
+      problem:
+        'The mapping has an event filter. Lambda deletes each message that misses it, a malformed one included, with ' +
+        'no run and no dead letter, and its group goes on.',
+      fix: "Remove the mapping's FilterCriteria, and have the function pass over the messages that it does not want.",
+    };
+  },
+
+  'unsupported-mode'({ usesFifoHandler, unsupportedMode }) {
+    if (!usesFifoHandler || !unsupportedMode) return;
+    return {
+      severity: 'error',
+      problem: `The function has ${unsupportedMode}. ${UNSUPPORTED_MODES[unsupportedMode]}`,
+      fix: `Run fifoHandler in an ordinary function, without ${unsupportedMode}.`,
+    };
+  },
+
   'timeout-too-short'({ usesFifoHandler, timeoutSeconds }) {
     if (!usesFifoHandler || timeoutSeconds === undefined || timeoutSeconds >= SHORTEST_TIMEOUT_SECONDS) return;
     return {
@@ -59,19 +109,16 @@ export const CONSUMER_RULES: Rules = {
     };
   },
 
-  'reserved-concurrency'({ reservedConcurrency: reserved, maxConcurrency: max }) {
+  'reserved-concurrency'({ reservedConcurrency: reserved, maxConcurrency, maxPollers }) {
     if (reserved === undefined || reserved === null) return;
-    const tooFew = reserved < LAMBDA.minConcurrency;
-    if (!tooFew && (max === undefined || (max ?? LAMBDA.maxConcurrency) <= reserved)) return;
-    const limit = max ? `maxConcurrency is ${max}` : 'pollers ignore it';
+    const excess = maxPollers ? excessOfPollers(reserved, maxPollers) : excessOfConcurrency(reserved, maxConcurrency);
+    if (!excess) return;
     return {
       severity: 'warning',
       problem:
-        `Reserved concurrency is ${reserved} and ${limit}, so Lambda throttles batches that were already received. ` +
-        'That spends their receives, and can dead-letter messages that never ran.',
-      fix: tooFew
-        ? `Reserve ${LAMBDA.minConcurrency} or more and set maxConcurrency to match. To pause, disable the mapping.`
-        : `Set the mapping's maxConcurrency to ${reserved} or less, or remove the reservation.`,
+        `Reserved concurrency is ${reserved} and ${excess.cause}, so Lambda throttles batches that were already ` +
+        'received. That spends their receives, and can dead-letter messages that never ran.',
+      fix: excess.fix,
     };
   },
 

@@ -1,3 +1,5 @@
+import type { UnsupportedMode } from './modes.js';
+
 /**
  * What is known of a FIFO queue, of one Lambda mapping on it and of that mapping's function. `undefined` means
  * unknown (a CDK token, no mapping, no permission to look), and no rule fires on it. `null` means known to be absent.
@@ -9,13 +11,20 @@ export interface Facts {
   /** From the redrive policy; `null` when the queue has none. */
   readonly maxReceiveCount?: number | null;
   readonly deadLetterQueueName?: string;
+  /** `MaximumMessageSize`, of the queue and of its dead-letter queue. */
+  readonly maxMessageBytes?: number;
+  readonly maxDeadLetterBytes?: number;
 
   readonly mappingEnabled?: boolean;
   readonly batchSize?: number;
   readonly reportBatchItemFailures?: boolean;
   readonly maxConcurrency?: number | null;
+  /** Present in provisioned mode, which has this in place of `maxConcurrency`. */
+  readonly maxPollers?: number;
+  readonly hasEventFilter?: boolean;
 
   readonly timeoutSeconds?: number;
+  readonly unsupportedMode?: UnsupportedMode;
   readonly reservedConcurrency?: number | null;
   /** The function's variables (`{}` when it has none), which show whether it runs `fifoHandler`. */
   readonly environment?: Readonly<Record<string, string | undefined>>;
@@ -36,4 +45,5 @@ export interface Finding {
 /** Rules by id. A rule that has nothing to say returns `undefined`. */
 export type Rules = Readonly<Record<string, (facts: Facts) => Omit<Finding, 'id'> | undefined>>;
 
+export const bytes = (count: number): string => `${count.toLocaleString('en-US')} bytes`;
 export const seconds = (count: number): string => `${count.toLocaleString('en-US')} s`;

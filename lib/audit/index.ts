@@ -15,12 +15,15 @@ function apply(rules: Rules, facts: Facts): Finding[] {
   });
 }
 
-/** What is wrong with a FIFO queue and its consumer, errors first. Synth and `unjam doctor` both ask here. */
+/** What is wrong with settings that are yet to be deployed, errors first. */
 export function audit(given: Facts): Finding[] {
   // Advice worked out from an impossible value would mislead.
   const outOfRange = apply(RANGE_RULES, given);
-  if (outOfRange.length > 0) return outOfRange;
+  return outOfRange.length > 0 ? outOfRange : auditDeployed(given);
+}
 
+/** The same without the ranges: AWS has accepted these values, and may have raised a quota since it was written here. */
+export function auditDeployed(given: Facts): Finding[] {
   const recognised =
     given.environment && Object.keys(given.environment).some((name) => name.startsWith(VARIABLE_PREFIX));
   const facts = { ...given, usesFifoHandler: given.usesFifoHandler ?? recognised };

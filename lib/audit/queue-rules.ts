@@ -2,10 +2,13 @@ import { SQS } from '../../lambda/core/sqs.js';
 import { counted } from '../../lambda/core/text.js';
 import { DEFAULT_ATTEMPTS, receivesNeeded } from '../../lambda/policy/backstop.js';
 import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from './defaults.js';
-import { type Facts, type Rules, seconds } from './facts.js';
+import { bytes, type Facts, type Rules, seconds } from './facts.js';
 
 /** AWS advises a `maxReceiveCount` of at least this for any queue that Lambda polls. */
 const FEWEST_RECEIVES_ADVISED = 5;
+
+/** Room for the verdict on a dead letter, whose error has up to 1,000 characters, each up to 6 bytes in JSON. */
+const VERDICT_BYTES = 8_192;
 
 function advisedMaxReceiveCount(facts: Facts): number {
   const { usesFifoHandler, batchSize = DEFAULTS.batchSize, visibilityTimeoutSeconds, retentionSeconds } = facts;
@@ -29,6 +32,18 @@ export const QUEUE_RULES: Rules = {
         'The queue has no dead-letter queue, so a message that cannot be handled blocks its group until it expires' +
         `${after}, and its followers can expire with it.`,
       fix: `Give the queue a FIFO dead-letter queue, with maxReceiveCount ${advisedMaxReceiveCount(facts)}.`,
+    };
+  },
+
+  'dead-letter-queue-too-small'({ usesFifoHandler, maxMessageBytes: largest, maxDeadLetterBytes: allowed }) {
+    if (!usesFifoHandler || !largest || !allowed) return;
+    if (allowed >= Math.min(largest + VERDICT_BYTES, SQS.messageBytes)) return;
+    return {
+      severity: 'warning',
+      problem:
+        `The queue takes messages of ${bytes(largest)}, to which the handler adds its verdict, and the dead-letter ` +
+        `queue only ${bytes(allowed)}. A poison that does not fit blocks its group until the backstop.`,
+      fix: `Set the dead-letter queue's maximum message size to ${bytes(SQS.messageBytes)}.`,
     };
   },
 

@@ -1,8 +1,19 @@
 import { SQS } from '../../lambda/core/sqs.js';
 import type { Facts, Rules } from './facts.js';
 
-/** Lambda's quotas for a function and for a mapping's maximum concurrency. */
-export const LAMBDA = { timeoutSeconds: 900, minConcurrency: 2, maxConcurrency: 1_000 } as const;
+/** Lambda's quotas. Each is a maximum unless its name says otherwise. */
+export const LAMBDA = {
+  timeoutSeconds: 1_800,
+  /** The range of a mapping's maximum concurrency. */
+  minConcurrency: 2,
+  maxConcurrency: 1_000,
+  /** What a mapping scales to when it has no maximum. */
+  uncappedConcurrency: 1_250,
+  /** These three are for a mapping in provisioned mode. */
+  minPollers: 2,
+  defaultMaxPollers: 200,
+  invocationsPerPoller: 10,
+} as const;
 
 function range(name: string, fact: keyof Facts, min: number, max: number, unit = ''): Rules[string] {
   return (facts) => {

@@ -1,5 +1,6 @@
 import { CfnQueue, type IQueue, Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
+import { SQS } from '../../lambda/core/sqs.js';
 import { SQS_DEFAULTS } from '../model/settings.js';
 import type { FifoConsumerProps } from './props.js';
 import { refuse } from './report.js';
@@ -14,6 +15,18 @@ export interface GivenQueue {
   readonly retentionSeconds?: number;
   readonly maxReceiveCount?: number | null;
   readonly deadLetterQueue?: IQueue;
+}
+
+/** The queue's template, unless it is imported. */
+function resourceOf(queue: IQueue | undefined): CfnQueue | undefined {
+  const resource = queue?.node.defaultChild;
+  return CfnQueue.isCfnQueue(resource) ? resource : undefined;
+}
+
+/** The largest message of an existing queue, or of the one that the construct makes in its place. */
+export function maxMessageBytesOf(queue: IQueue | undefined): number | undefined {
+  const isImported = queue && !resourceOf(queue);
+  return isImported ? undefined : (resourceOf(queue)?.maximumMessageSize ?? SQS.messageBytes);
 }
 
 function checkFifo(scope: Construct, props: FifoConsumerProps): void {
@@ -45,8 +58,8 @@ export function givenQueue(scope: Construct, props: FifoConsumerProps): GivenQue
   checkFifo(scope, props);
   if (queue) refuseIfGiven(scope, props, FOR_A_NEW_QUEUE);
 
-  const resource = queue?.node.defaultChild;
-  if (queue instanceof Queue && CfnQueue.isCfnQueue(resource)) {
+  const resource = resourceOf(queue);
+  if (queue instanceof Queue && resource) {
     const isItsOwn = props.deadLetterQueue === queue.deadLetterQueue?.queue;
     refuseIfGiven(scope, isItsOwn ? { ...props, deadLetterQueue: undefined } : props, LIMITS);
     return {

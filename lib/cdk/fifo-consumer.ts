@@ -1,7 +1,8 @@
 import type { Dashboard } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Table } from 'aws-cdk-lib/aws-dynamodb';
 import type { Grant, IGrantable } from 'aws-cdk-lib/aws-iam';
-import { EventSourceMapping } from 'aws-cdk-lib/aws-lambda';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import { type Alias, EventSourceMapping } from 'aws-cdk-lib/aws-lambda';
 import type { NodejsFunction } from 'aws-cdk-lib/aws-lambda-nodejs';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
@@ -9,6 +10,7 @@ import { type Alarms, createAlarms } from './alarms.js';
 import { createDashboard } from './dashboard.js';
 import { givenQueue } from './existing-queues.js';
 import { createFunction } from './function.js';
+import { checkLaterChanges } from './later-changes.js';
 import { auditedLimits } from './limits.js';
 import { grantConsumer } from './permissions.js';
 import type { FifoConsumerProps } from './props.js';
@@ -21,9 +23,13 @@ export class FifoConsumer extends Construct {
   /** Where the handler counts attempts: one row for each troubled message. */
   readonly ledger: Table;
   readonly function: NodejsFunction;
+  /** Present with the prop `alias`. */
+  readonly alias?: Alias;
+  readonly mapping: EventSourceMapping;
   readonly alarms: Alarms;
   /** Present with `dashboard: true`. */
   readonly dashboard?: Dashboard;
+  private readonly previousKeys: readonly IKey[];
 
   constructor(scope: Construct, id: string, props: FifoConsumerProps) {
     super(scope, id);
@@ -35,14 +41,18 @@ export class FifoConsumer extends Construct {
     this.ledger = createLedger(this, props);
 
     this.function = createFunction(this, props, limits, this);
-    grantConsumer(this.function, this);
-    new EventSourceMapping(this, 'Mapping', {
-      target: this.function,
+    this.previousKeys = props.previousEncryptionKeys ?? [];
+    grantConsumer(this.function, this, this.previousKeys);
+    if (props.alias) this.alias = this.function.addAlias(props.alias.name, props.alias);
+    this.mapping = new EventSourceMapping(this, 'Mapping', {
+      target: this.alias ?? this.function,
+      enabled: props.enabled,
       eventSourceArn: this.queue.queueArn,
       batchSize: limits.batchSize,
       maxConcurrency: limits.maxConcurrency,
       reportBatchItemFailures: true,
     });
+    checkLaterChanges(this, this);
 
     this.alarms = createAlarms(this, props, limits, this);
     if (props.dashboard) this.dashboard = createDashboard(this, this, this.alarms);

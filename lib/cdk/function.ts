@@ -2,12 +2,13 @@ import { delimiter, dirname } from 'node:path';
 import { Duration, Tokenization, Validations } from 'aws-cdk-lib';
 import { ManagedPolicy, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, Runtime } from 'aws-cdk-lib/aws-lambda';
-import { type BundlingOptions, NodejsFunction } from 'aws-cdk-lib/aws-lambda-nodejs';
+import { type BundlingOptions, NodejsFunction, OutputFormat } from 'aws-cdk-lib/aws-lambda-nodejs';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
 import { toEnvironment } from '../../lambda/core/settings.js';
 import { DEFAULTS } from '../audit/defaults.js';
-import { BUNDLING } from './bundling.js';
+import { BUNDLING, ESM_BANNER } from './bundling.js';
+import { refuseOtherSource, refuseUnsupportedMode } from './later-changes.js';
 import type { Limits } from './limits.js';
 import { letLogsUseKey } from './permissions.js';
 import { ASYNCHRONOUS_PROPS, type FifoConsumerProps } from './props.js';
@@ -18,6 +19,9 @@ function check(scope: Construct, props: FifoConsumerProps): void {
   if (!props.entry) refuse(scope, 'entry is missing. Set it to the file that exports handler = fifoHandler(...).');
   const ignored = ['attempts', ...ASYNCHRONOUS_PROPS].find((name) => Reflect.get(props, name) !== undefined);
   if (ignored) refuse(scope, `${ignored} has no effect here. Set attempts, waits and hooks in fifoHandler's options.`);
+  if (Reflect.get(props, 'events')?.length) refuseOtherSource(scope, 'events');
+  if (Reflect.get(props, 'code')) refuse(scope, 'code would be deployed in place of entry. Remove it.');
+  if (props.alias && !props.alias.name) refuse(scope, "alias has no name. Give one, as in alias: { name: 'live' }.");
   if (props.bundling?.keepNames === false) {
     refuse(scope, 'bundling.keepNames is false, but rules and verdicts know an error by its class name. Remove it.');
   }
@@ -34,15 +38,18 @@ function check(scope: Construct, props: FifoConsumerProps): void {
   }
 }
 
-function bundlingWith(given: BundlingOptions = {}): BundlingOptions {
-  const { externalModules = [], bundleAwsSDK, sourceMap = BUNDLING.sourceMap, minify = BUNDLING.minify } = given;
+function bundlingWith({ bundling: given = {}, runtime }: FifoConsumerProps): BundlingOptions {
+  const { sourceMap = BUNDLING.sourceMap, minify = BUNDLING.minify } = given;
+  // As with NodejsFunction: a list of the user's replaces ours, and a runtime that can change gets its SDK bundled.
+  const bundlesSdk = given.bundleAwsSDK || runtime?.isVariable;
   return {
     ...given,
     minify,
     sourceMap,
     keepNames: BUNDLING.keepNames,
     target: given.target ?? BUNDLING.target,
-    externalModules: bundleAwsSDK ? given.externalModules : [...BUNDLING.externalModules, ...externalModules],
+    externalModules: given.externalModules ?? (bundlesSdk ? undefined : BUNDLING.externalModules),
+    banner: given.format === OutputFormat.ESM ? ESM_BANNER + (given.banner ?? '') : given.banner,
   };
 }
 
@@ -73,7 +80,7 @@ function environmentFor(
 }
 
 function createLogGroup(scope: Construct, props: FifoConsumerProps): LogGroup {
-  if (props.encryptionKey) letLogsUseKey(scope, props.encryptionKey);
+  for (const key of [props.encryptionKey, ...(props.previousEncryptionKeys ?? [])]) if (key) letLogsUseKey(scope, key);
   return new LogGroup(scope, 'Logs', {
     retention: props.logRetention ?? RetentionDays.ONE_MONTH,
     encryptionKey: props.encryptionKey,
@@ -129,10 +136,11 @@ export function createFunction(
         timeout: Duration.seconds(limits.timeoutSeconds),
         role: props.role ?? createRole(scope, props),
         environment: environmentFor(scope, props, limits, storage),
-        bundling: bundlingWith(props.bundling),
+        bundling: bundlingWith(props),
         logGroup,
       }),
   );
+  refuseUnsupportedMode(scope, fn);
   fn.logGroup.grantWrite(fn);
   if (!props.runtime) {
     Validations.of(fn).acknowledge({

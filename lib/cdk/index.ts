@@ -1,3 +1,3 @@
 export type { Alarms } from './alarms.js';
 export { FifoConsumer } from './fifo-consumer.js';
-export type { FifoConsumerProps } from './props.js';
+export type { ConsumerAlias, FifoConsumerProps } from './props.js';

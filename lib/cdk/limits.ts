@@ -4,7 +4,7 @@ import { SQS } from '../../lambda/core/sqs.js';
 import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from '../audit/defaults.js';
 import { audit } from '../audit/index.js';
 import { LAMBDA } from '../audit/ranges.js';
-import type { GivenQueue } from './existing-queues.js';
+import { type GivenQueue, maxMessageBytesOf } from './existing-queues.js';
 import type { FifoConsumerProps } from './props.js';
 import { refuse, warn } from './report.js';
 import { known, secondsOf } from './values.js';
@@ -14,6 +14,9 @@ export interface Limits extends QueueLimits {
   readonly timeoutSeconds: number;
   readonly maxConcurrency: number | undefined;
 }
+
+/** In place of a token. The visibility timeout derived from it, 90 minutes, is longer than any timeout. */
+const ASSUMED_TIMEOUT_SECONDS = 900;
 
 /** Pollers ignore reserved concurrency, so unless the mapping has the same limit, it is throttled. */
 function defaultMaxConcurrency(reserved: number | undefined): number | undefined {
@@ -28,7 +31,7 @@ function withDefaults(scope: Construct, props: FifoConsumerProps, queue: GivenQu
   const timeoutSeconds = secondsOf(scope, props, 'timeout') ?? DEFAULTS.timeoutSeconds;
   const {
     retentionSeconds = DEFAULTS.retentionSeconds,
-    visibilityTimeoutSeconds = defaultVisibilitySeconds(known(timeoutSeconds) ?? LAMBDA.timeoutSeconds),
+    visibilityTimeoutSeconds = defaultVisibilitySeconds(known(timeoutSeconds) ?? ASSUMED_TIMEOUT_SECONDS),
   } = queue;
   const maxReceiveCount =
     queue.maxReceiveCount ??
@@ -51,6 +54,8 @@ export function auditedLimits(scope: Construct, props: FifoConsumerProps, queue:
     visibilityTimeoutSeconds: known(limits.visibilityTimeoutSeconds),
     retentionSeconds: known(limits.retentionSeconds),
     maxReceiveCount: queue.maxReceiveCount === null ? null : known(limits.maxReceiveCount),
+    maxMessageBytes: known(maxMessageBytesOf(props.queue)),
+    maxDeadLetterBytes: known(maxMessageBytesOf(queue.deadLetterQueue)),
     maxConcurrency: known(limits.maxConcurrency ?? null),
     reservedConcurrency: known(props.reservedConcurrentExecutions),
   });

@@ -16,7 +16,8 @@ const TO_READ = ['kms:Decrypt'];
 const TO_WRITE = ['kms:Decrypt', 'kms:GenerateDataKey'];
 
 /** What the mapping and the handler call, and no more. An SQS batch call is authorised by its single action. */
-export function grantConsumer(grantee: IGrantable, { queue, deadLetterQueue, ledger }: Storage): void {
+export function grantConsumer(grantee: IGrantable, storage: Storage, previousKeys: readonly IKey[]): void {
+  const { queue, deadLetterQueue, ledger } = storage;
   queue.grant(
     grantee,
     'sqs:ReceiveMessage',
@@ -37,6 +38,7 @@ export function grantConsumer(grantee: IGrantable, { queue, deadLetterQueue, led
   });
   // DynamoDB decrypts the table's own data key on the caller's behalf, for writes as for reads.
   ledger.encryptionKey?.grant(grantee, ...TO_READ);
+  for (const key of previousKeys) key.grant(grantee, ...TO_READ);
 }
 
 /** Only a key's own policy can let a service in, and an imported key's policy is not in this app. */

@@ -1,5 +1,6 @@
 import type { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
+import type { AliasOptions } from 'aws-cdk-lib/aws-lambda';
 import type { NodejsFunctionProps } from 'aws-cdk-lib/aws-lambda-nodejs';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
@@ -15,17 +16,22 @@ export const ASYNCHRONOUS_PROPS = [
   'deadLetterTopic',
 ] as const;
 
-type Replaced = 'code' | 'events' | 'deadLetterQueue' | 'logRemovalPolicy' | `logRetention${string}`;
+type Replaced = 'deadLetterQueue' | 'logRemovalPolicy' | `logRetention${string}`;
+type Refused = 'code' | 'events' | 'durableConfig' | 'tenancyConfig' | 'acceleratorConfig';
 
 /** The function's own settings: `environment`, `memorySize`, `vpc`, `bundling` and the rest of `NodejsFunction`'s. */
-export type FunctionProps = Omit<NodejsFunctionProps, Replaced | (typeof ASYNCHRONOUS_PROPS)[number]>;
+export type FunctionProps = Omit<NodejsFunctionProps, Replaced | Refused | (typeof ASYNCHRONOUS_PROPS)[number]>;
+
+export interface ConsumerAlias extends Pick<AliasOptions, 'provisionedConcurrentExecutions' | 'description'> {
+  readonly name: string;
+}
 
 export interface FifoConsumerProps extends FunctionProps {
   /** The file that exports `handler = fifoHandler(...)`. */
   readonly entry: string;
 
   /**
-   * How long one invocation may take, for its whole batch. From 2 seconds to 15 minutes.
+   * How long one invocation may take, for its whole batch. From 2 seconds to 30 minutes.
    * @default Duration.seconds(30)
    */
   readonly timeout?: Duration;
@@ -41,6 +47,18 @@ export interface FifoConsumerProps extends FunctionProps {
    * @default - `reservedConcurrentExecutions` if that is set; otherwise as many as there are groups
    */
   readonly maxConcurrency?: number;
+
+  /**
+   * Whether the mapping takes messages. While it does not, they wait and their retention runs on.
+   * @default true
+   */
+  readonly enabled?: boolean;
+
+  /**
+   * Make an alias of the function's current version, and have the mapping invoke that.
+   * @default - the mapping invokes `$LATEST`
+   */
+  readonly alias?: ConsumerAlias;
 
   /**
    * How long a batch stays hidden when its invocation ends without an answer. Waits between attempts do not use it.
@@ -98,6 +116,12 @@ export interface FifoConsumerProps extends FunctionProps {
   readonly encryptionKey?: IKey;
 
   /**
+   * Keys that `encryptionKey` has replaced. Stored messages and logs can be read only with the key of their time.
+   * @default - none
+   */
+  readonly previousEncryptionKeys?: readonly IKey[];
+
+  /**
    * How long the function's logs are kept. Not for use with `logGroup`.
    * @default RetentionDays.ONE_MONTH
    */
@@ -105,7 +129,7 @@ export interface FifoConsumerProps extends FunctionProps {
 
   /**
    * What becomes of the queues, the ledger and the log group when they leave the stack.
-   * @default RemovalPolicy.RETAIN
+   * @default RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE
    */
   readonly removalPolicy?: RemovalPolicy;
 

@@ -21,8 +21,9 @@ const HIGH_THROUGHPUT: QueueProps = {
   fifoThroughputLimit: FifoThroughputLimit.PER_MESSAGE_GROUP_ID,
 };
 
+/** Plain `RETAIN` would keep the empty queue of a first deploy that failed, and its name would block the next. */
 export function removalPolicyOf(props: FifoConsumerProps): RemovalPolicy {
-  return props.removalPolicy ?? RemovalPolicy.RETAIN;
+  return props.removalPolicy ?? RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
 }
 
 function fifoQueue(scope: Construct, id: string, props: FifoConsumerProps, own: QueueProps): Queue {

@@ -11,6 +11,7 @@ export interface QueueState {
   readonly delayed: number;
   readonly visibilityTimeoutSeconds: number;
   readonly retentionSeconds: number;
+  readonly maxMessageBytes: number;
   readonly contentBasedDeduplication: boolean;
   readonly deduplicatesByGroup: boolean;
   readonly redrive?: { readonly url: string; readonly maxReceiveCount: number };
@@ -47,6 +48,7 @@ export async function readQueue(sqs: SQSClient, url: string): Promise<QueueState
     delayed: Number(found.ApproximateNumberOfMessagesDelayed ?? 0),
     visibilityTimeoutSeconds: Number(found.VisibilityTimeout),
     retentionSeconds: Number(found.MessageRetentionPeriod),
+    maxMessageBytes: Number(found.MaximumMessageSize),
     contentBasedDeduplication: found.ContentBasedDeduplication === 'true',
     deduplicatesByGroup: found.DeduplicationScope === 'messageGroup',
     redrive: found.RedrivePolicy ? redriveOf(url, found.RedrivePolicy) : undefined,

@@ -6,6 +6,8 @@ import {
   paginateListEventSourceMappings,
 } from '@aws-sdk/client-lambda';
 import type { Facts } from '../../audit/index.js';
+import { unsupportedModeOf } from '../../audit/modes.js';
+import { LAMBDA } from '../../audit/ranges.js';
 
 /** A function that a mapping feeds from the queue. */
 export interface MappedFunction {
@@ -32,9 +34,10 @@ export async function readConsumers(
 
 async function readConsumer(
   client: LambdaClient,
-  { FunctionArn = '', State, BatchSize, FunctionResponseTypes = [], ScalingConfig }: EventSourceMappingConfiguration,
+  mapping: EventSourceMappingConfiguration,
   onUnchecked: OnUnchecked,
 ): Promise<MappedFunction> {
+  const { FunctionArn = '' } = mapping;
   const parts = FunctionArn.split(':');
   const functionName = parts.slice(6).join(':');
   const unchecked = (what: string) => (error: unknown) => void onUnchecked(`the ${what} of ${functionName}`, error);
@@ -52,13 +55,28 @@ async function readConsumer(
   return {
     functionName,
     facts: {
-      mappingEnabled: State !== 'Disabled' && State !== 'Disabling',
-      batchSize: BatchSize,
-      reportBatchItemFailures: FunctionResponseTypes.includes('ReportBatchItemFailures'),
-      maxConcurrency: ScalingConfig?.MaximumConcurrency ?? null,
+      ...factsOf(mapping),
       timeoutSeconds: configuration?.Timeout,
+      unsupportedMode: unsupportedModeOf({
+        capacityProviderConfig: configuration?.CapacityProviderConfig,
+        durableConfig: configuration?.DurableConfig,
+        tenancyConfig: configuration?.TenancyConfig,
+      }),
       reservedConcurrency: concurrency && (concurrency.ReservedConcurrentExecutions ?? null),
       environment: configuration && !hidden ? Variables : undefined,
     },
+  };
+}
+
+function factsOf(mapping: EventSourceMappingConfiguration): Facts {
+  const { State, FunctionResponseTypes = [], ProvisionedPollerConfig: pollers = {} } = mapping;
+  return {
+    mappingEnabled: State !== 'Disabled' && State !== 'Disabling',
+    batchSize: mapping.BatchSize,
+    reportBatchItemFailures: FunctionResponseTypes.includes('ReportBatchItemFailures'),
+    maxConcurrency: mapping.ScalingConfig?.MaximumConcurrency ?? null,
+    maxPollers: pollers.MaximumPollers ?? (pollers.MinimumPollers ? LAMBDA.defaultMaxPollers : undefined),
+    // A listing leaves out an encrypted filter, and shows only its key.
+    hasEventFilter: Boolean(mapping.FilterCriteria?.Filters?.length || mapping.KMSKeyArn),
   };
 }

@@ -1,6 +1,6 @@
 import { queueNameOf } from '../../../lambda/core/sqs.js';
 import { counted } from '../../../lambda/core/text.js';
-import { audit, type Facts, type Finding } from '../../audit/index.js';
+import { auditDeployed, type Facts, type Finding } from '../../audit/index.js';
 import { NAME_THE_SOURCE } from '../../dead-letters/queues.js';
 import { type QueueState, readQueue } from '../../sqs/queue-state.js';
 import { lambdaClient } from '../aws/clients.js';
@@ -19,14 +19,14 @@ export async function run(options: TargetOptions): Promise<void> {
   const unchecked: string[] = [];
   const onUnchecked: OnUnchecked = (what, error) => unchecked.push(`Could not check ${what}. ${explain(error)}`);
 
-  if (queue.redrive) {
-    await readQueue(target.sqs, queue.redrive.url).catch((error) => onUnchecked('the dead-letter queue', error));
-  }
+  const deadLetterQueue =
+    queue.redrive &&
+    (await readQueue(target.sqs, queue.redrive.url).catch((error) => void onUnchecked('the dead-letter queue', error)));
   const consumers = await readConsumers(await lambdaClient(target), queue.arn, onUnchecked).catch((error) => {
     onUnchecked("the queue's Lambda mappings", error);
     return undefined;
   });
-  const findings = findingsFor(factsOf(queue), consumers ?? []);
+  const findings = findingsFor(factsOf(queue, deadLetterQueue), consumers ?? []);
   const functions = consumers?.map(({ functionName }) => functionName);
 
   const errors = findings.filter(({ severity }) => severity === 'error').length;
@@ -41,20 +41,23 @@ export async function run(options: TargetOptions): Promise<void> {
   if (errors > 0) process.exitCode = 1;
 }
 
-function factsOf({ name, visibilityTimeoutSeconds, retentionSeconds, redrive }: QueueState): Facts {
+function factsOf(queue: QueueState, deadLetterQueue: QueueState | undefined): Facts {
+  const { name, visibilityTimeoutSeconds, retentionSeconds, maxMessageBytes, redrive } = queue;
   return {
     queueName: name,
     visibilityTimeoutSeconds,
     retentionSeconds,
     maxReceiveCount: redrive?.maxReceiveCount ?? null,
     deadLetterQueueName: redrive && queueNameOf(redrive.url),
+    maxMessageBytes,
+    maxDeadLetterBytes: deadLetterQueue?.maxMessageBytes,
   };
 }
 
 function findingsFor(queue: Facts, consumers: readonly MappedFunction[]): Found[] {
-  if (consumers.length === 0) return audit(queue);
+  if (consumers.length === 0) return auditDeployed(queue);
   return consumers.flatMap(({ functionName, facts }) =>
-    audit({ ...queue, ...facts }).map((finding) => ({ ...finding, functionName })),
+    auditDeployed({ ...queue, ...facts }).map((finding) => ({ ...finding, functionName })),
   );
 }
 

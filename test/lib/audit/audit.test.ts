@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { toEnvironment } from '../../../lambda/core/settings.js';
 import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from '../../../lib/audit/defaults.js';
-import { audit } from '../../../lib/audit/index.js';
+import { audit, auditDeployed } from '../../../lib/audit/index.js';
 
 const LIMITS = { batchSize: 10, maxReceiveCount: 1000, visibilityTimeoutSeconds: 180, retentionSeconds: 1_209_600 };
 const SOUND = {
@@ -25,6 +25,7 @@ const variables = (changes = {}) =>
 
 const ours = (changes = {}) => ({ ...SOUND, ...changes, usesFifoHandler: true });
 const theirs = (changes = {}) => ({ ...SOUND, batchSize: 1, maxReceiveCount: 5, environment: {}, ...changes });
+const sizes = (queueKiB, deadKiB) => ours({ maxMessageBytes: queueKiB * 1024, maxDeadLetterBytes: deadKiB * 1024 });
 const ids = (facts) => audit(facts).map(({ id }) => id);
 
 describe('a fault is found alone, with its numbers and its fix', () => {
@@ -76,9 +77,28 @@ describe('a fault is found alone, with its numbers and its fix', () => {
       /5 or less/,
     ],
     ['reserved-concurrency', 'warning', ours({ reservedConcurrency: 0 }), /is 0/, /disable the mapping/],
+    ['reserved-concurrency', 'warning', ours({ reservedConcurrency: 1100 }), /is 1100/, /to 1000 or less/],
+    [
+      'reserved-concurrency',
+      'warning',
+      ours({ reservedConcurrency: 59, maxPollers: 6 }),
+      /6 pollers can make 60/,
+      /^Reserve 60, set the mapping's MaximumPollers to 5 or less, or remove the reservation\.$/,
+    ],
+    [
+      'reserved-concurrency',
+      'warning',
+      ours({ reservedConcurrency: 1, maxPollers: 2 }),
+      /2 pollers can make 20/,
+      /^Reserve 20, or remove the reservation\.$/,
+    ],
+    ['event-filter', 'warning', theirs({ hasEventFilter: true }), /deletes each message/, /FilterCriteria/],
+    ['unsupported-mode', 'error', ours({ unsupportedMode: 'durableConfig' }), /durable/, /without durableConfig/],
+    ['dead-letter-queue-too-small', 'warning', sizes(1024, 256), /1,048,576 bytes.*262,144 bytes/, /to 1,048,576/],
+    ['dead-letter-queue-too-small', 'warning', sizes(256, 256), /adds its verdict/, /to 1,048,576/],
     ['batch-size-range', 'error', ours({ batchSize: 11 }), /batchSize is 11/, /1 to 10/],
     ['batch-size-range', 'error', ours({ batchSize: '5' }), /batchSize is "5"/, /whole number/],
-    ['timeout-range', 'error', ours({ timeoutSeconds: 901 }), /901 s/, /1 to 900 s/],
+    ['timeout-range', 'error', ours({ timeoutSeconds: 1801 }), /1801 s/, /1 to 1800 s/],
     ['visibility-range', 'error', ours({ visibilityTimeoutSeconds: 43_201 }), /43201 s/, /43200 s/],
     ['retention-range', 'error', ours({ retentionSeconds: 59 }), /59 s/, /60 to 1209600 s/],
     ['max-receive-count-range', 'error', ours({ maxReceiveCount: 1001 }), /1001/, /1 to 1000/],
@@ -98,9 +118,18 @@ test.each([
   ['followers have just enough receives', ours({ maxReceiveCount: 60 })],
   ['maxConcurrency matches the reservation', ours({ reservedConcurrency: 5, maxConcurrency: 5 })],
   ['maxConcurrency is unknown', ours({ reservedConcurrency: 5, maxConcurrency: undefined })],
+  ['the reservation covers all that the pollers can invoke', ours({ reservedConcurrency: 60, maxPollers: 6 })],
+  ["both queues take SQS's largest message", sizes(1024, 1024)],
+  ['the dead-letter queue has room for the verdict', sizes(256, 264)],
+  ["another's function is durable", theirs({ unsupportedMode: 'durableConfig' })],
   ['the function could not be read', { ...SOUND, maxReceiveCount: 3 }],
 ])('there is no finding when %s', (_, facts) => {
   expect(audit(facts)).toEqual([]);
+});
+
+test('a value that AWS has accepted is not refused, and hides no other finding', () => {
+  const facts = theirs({ timeoutSeconds: 5400, visibilityTimeoutSeconds: 5400 });
+  expect(auditDeployed(facts).map(({ id }) => id)).toEqual(['visibility-short']);
 });
 
 test('errors come before warnings', () => {
@@ -146,7 +175,7 @@ describe('the default backstop', () => {
   test('draws no finding at any batch size and timeout', () => {
     const property = fc.property(
       fc.integer({ min: 1, max: 10 }),
-      fc.integer({ min: 2, max: 900 }),
+      fc.integer({ min: 2, max: 1800 }),
       (batchSize, timeoutSeconds) => {
         const visibilityTimeoutSeconds = defaultVisibilitySeconds(timeoutSeconds);
         const limits = {

@@ -49,6 +49,20 @@ test("a Queue's low maxReceiveCount draws the same warning as the prop", () => {
   expect(warningsOf(consumer)).toEqual([expect.stringContaining('too-few-receives')]);
 });
 
+test.each([
+  ['a new queue', (deadLetterQueue) => ({ deadLetterQueue })],
+  [
+    'a Queue',
+    (queue, stack) => ({
+      queue: new Queue(stack, 'Own', { fifo: true, deadLetterQueue: { queue, maxReceiveCount: 1000 } }),
+    }),
+  ],
+])('a dead-letter queue that takes smaller messages than %s draws a warning', (_, propsWith) => {
+  const small = (stack) => new Queue(stack, 'Small', { fifo: true, maxMessageSizeBytes: 262_144 });
+  const { consumer } = build((stack) => propsWith(small(stack), stack));
+  expect(warningsOf(consumer)).toEqual([expect.stringContaining('sqs-unjam:dead-letter-queue-too-small')]);
+});
+
 test('an imported queue has the limits that the props state', () => {
   const { template, variables } = synth((stack) => ({ queue: imported(stack, 'own.fifo'), ...trueLimits(stack) }));
   expect(fromEnvironment(variables)).toMatchObject({

@@ -64,9 +64,10 @@ describe('with only an entry', () => {
     expect(warningsOf(consumer)).toEqual([]);
   });
 
-  test('what holds data is retained, under logical ids that must never change', () => {
+  test('what holds data is retained, unless its first deploy fails, under logical ids that must never change', () => {
     const retained = Object.entries(template.toJSON().Resources).filter(
-      ([, { DeletionPolicy, UpdateReplacePolicy }]) => DeletionPolicy === 'Retain' && UpdateReplacePolicy === 'Retain',
+      ([, { DeletionPolicy, UpdateReplacePolicy }]) =>
+        DeletionPolicy === 'RetainExceptOnCreate' && UpdateReplacePolicy === 'Retain',
     );
     expect(retained.map(([id]) => id)).toEqual([
       'OrdersDeadLetterQueueA73944CE',
@@ -81,13 +82,27 @@ describe('with only an entry', () => {
 
 test('removalPolicy DESTROY leaves nothing behind', () => {
   const { template } = synth({ removalPolicy: RemovalPolicy.DESTROY });
-  expect(JSON.stringify(template)).not.toContain('"Retain"');
+  expect(JSON.stringify(template)).not.toContain('"Retain');
 });
 
 test('visibility and the backstop follow the timeout', () => {
   const { consumer, variables } = synth({ timeout: minutes(15) });
   expect(fromEnvironment(variables)).toMatchObject({ visibilityTimeoutSeconds: 5400, maxReceiveCount: 160 });
   expect(warningsOf(consumer)).toEqual([]);
+});
+
+test("a timeout may be as long as Lambda's limit", () => {
+  const { consumer, resource } = synth({ timeout: minutes(30) });
+  expect(resource(consumer.function).Properties.Timeout).toBe(1800);
+  expect(warningsOf(consumer)).toEqual([]);
+});
+
+test('the mapping is exposed, and can be deployed disabled', () => {
+  const { consumer, resource } = synth({ enabled: false });
+  expect(resource(consumer.mapping)).toMatchObject({
+    Type: 'AWS::Lambda::EventSourceMapping',
+    Properties: { Enabled: false },
+  });
 });
 
 test('batch 5, visibility 30 s, retention 3 min and timeout 4 s synthesise, with a warning about retention', () => {
@@ -141,7 +156,7 @@ test.each([
   [{ batchSize: 2.5 }, /batchSize is 2.5/],
   [{ batchSize: Number.NaN }, /batchSize is NaN/],
   [{ timeout: seconds(1) }, /timeout \(1 s\).*2 s or more/],
-  [{ timeout: Duration.hours(3) }, /timeout is 10800 s.*900 s/],
+  [{ timeout: Duration.hours(3) }, /timeout is 10800 s.*1800 s/],
   [{ timeout: 30 }, /timeout is 30.*Duration/],
   [{ visibilityTimeout: Duration.hours(13) }, /visibilityTimeout is 46800 s/],
   [{ visibilityTimeout: seconds(0) }, /visibilityTimeout \(0 s\)/],

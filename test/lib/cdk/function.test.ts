@@ -1,11 +1,14 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { App } from 'aws-cdk-lib';
-import { SubnetType, Vpc } from 'aws-cdk-lib/aws-ec2';
+import { Duration, Stack } from 'aws-cdk-lib';
+import { Template } from 'aws-cdk-lib/assertions';
+import { SecurityGroup, SubnetType, Vpc } from 'aws-cdk-lib/aws-ec2';
 import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Alias, CapacityProvider, Code, EventSourceMapping, TenancyConfig } from 'aws-cdk-lib/aws-lambda';
+import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { build, granted, synth, warningsOf } from './support.js';
+
+const refunds = (stack) => new SqsEventSource(new Queue(stack, 'Refunds', { fifo: true }));
 
 test("the user's settings reach the function, and their variables join the handler's", () => {
   const environment = { TABLE: 'orders', NODE_OPTIONS: '--max-old-space-size=900' };
@@ -55,6 +58,11 @@ test('isolated subnets draw a warning about endpoints', () => {
 
 test.each([
   ["one of the handler's variables", { environment: { UNJAM_BATCH_SIZE: '1' } }, /environment sets UNJAM_BATCH_SIZE/],
+  ['a second source of events', (stack) => ({ events: [refunds(stack)] }), /events would feed the function/],
+  ['code beside the entry', { code: Code.fromInline('exports.handler = () => {}') }, /code would be deployed/],
+  ['a durable function', { durableConfig: { executionTimeout: Duration.minutes(5) } }, /has durableConfig/],
+  ['tenant isolation', { tenancyConfig: TenancyConfig.PER_TENANT }, /has tenancyConfig/],
+  ['an alias with no name', { alias: 'live' }, /alias has no name/],
   ['a bundle without class names', { bundling: { keepNames: false } }, /keepNames is false/],
   [
     "a retention for the user's own log group",
@@ -65,24 +73,64 @@ test.each([
   expect(() => build(props)).toThrow(message);
 });
 
-test("the bundle keeps class names and leaves out the SDK, beside the user's own externals", () => {
-  const outdir = mkdtempSync(join(tmpdir(), 'unjam-cdk-'));
-  try {
-    const { PATH } = process.env;
-    const bundling = { externalModules: ['zod'], logLevel: 'error' };
-    build({ entry: join(__dirname, 'fixtures/handler.ts'), bundling }, new App({ outdir }));
-    const asset = join(
-      outdir,
-      readdirSync(outdir).find((name) => name.startsWith('asset.')),
-    );
-    const bundle = readFileSync(join(asset, 'index.js'), 'utf8');
-
-    expect(readdirSync(asset)).toEqual(['index.js', 'index.js.map']);
-    expect(bundle).toContain('"BadAddress"');
-    expect(bundle).toContain('import("@aws-sdk/client-sqs")');
-    expect(bundle).toContain('require("zod")');
-    expect(process.env.PATH).toBe(PATH);
-  } finally {
-    rmSync(outdir, { recursive: true });
+describe('what the app does to the function afterwards', () => {
+  function changed(change, props = {}) {
+    const built = build(props);
+    change(built.consumer, built.stack);
+    Template.fromStack(built.stack);
+    return built.consumer;
   }
+
+  test.each([
+    ['a second event source', (consumer, stack) => consumer.function.addEventSource(refunds(stack)), /second source/],
+    ['one on its alias', (consumer, stack) => consumer.alias.addEventSource(refunds(stack)), /second source/],
+    [
+      'a mapping from another stack',
+      ({ function: target }, stack) => {
+        const eventSourceArn = 'arn:aws:sqs:us-east-1:111111111111:refunds.fifo';
+        new EventSourceMapping(new Stack(stack.node.root, 'Other'), 'Refunds', { target, eventSourceArn });
+      },
+      /Other\/Refunds\/Resource would feed the function from a second source/,
+    ],
+    [
+      'Lambda Managed Instances',
+      (consumer, stack) => {
+        const vpc = new Vpc(stack, 'Vpc');
+        const securityGroups = [new SecurityGroup(stack, 'Group', { vpc })];
+        new CapacityProvider(stack, 'Fleet', { subnets: vpc.privateSubnets, securityGroups }).addFunction(
+          consumer.function,
+        );
+      },
+      /Test\/Orders: The function has capacityProviderConfig/,
+    ],
+  ])('synth refuses %s', (_, change, message) => {
+    expect(() => changed(change, { alias: { name: 'live' } })).toThrow(message);
+  });
+
+  test.each([
+    ['an alias', ({ function: fn }) => fn.addAlias('warm', { provisionedConcurrentExecutions: 5 }), {}],
+    [
+      'an alias made elsewhere',
+      ({ function: fn }, stack) => new Alias(stack, 'Warm', { aliasName: 'warm', version: fn.currentVersion }),
+      {},
+    ],
+    [
+      'a version with provisioned concurrency',
+      ({ function: fn }) => fn.currentVersion,
+      { currentVersionOptions: { provisionedConcurrentExecutions: 5 } },
+    ],
+  ])('%s that the mapping does not invoke draws a warning', (_, change, props) => {
+    expect(warningsOf(changed(change, props))).toEqual([expect.stringContaining('sqs-unjam:unused-alias')]);
+  });
+});
+
+test('the prop alias puts the mapping on an alias of the current version', () => {
+  const { stack, consumer, resource } = synth({ alias: { name: 'live', provisionedConcurrentExecutions: 5 } });
+  expect(resource(consumer.alias).Properties).toMatchObject({
+    Name: 'live',
+    FunctionVersion: stack.resolve(consumer.function.currentVersion.version),
+    ProvisionedConcurrencyConfig: { ProvisionedConcurrentExecutions: 5 },
+  });
+  expect(resource(consumer.mapping).Properties.FunctionName).toEqual(stack.resolve(consumer.alias.functionName));
+  expect(warningsOf(consumer)).toEqual([]);
 });

@@ -25,7 +25,9 @@ test('its stacks synthesise without a warning', () => {
 
 test('it lists every prop', () => {
   const source = readFileSync(join(ROOT, 'lib/cdk/props.ts'), 'utf8');
-  expect(found(section('Props'), /^\| `(\w+)`/gm)).toEqual(found(source, /^ {2}readonly (\w+)/gm));
+  expect(found(section('Props'), /^\| `(\w+)`/gm)).toEqual(
+    found(source.split('interface FifoConsumerProps')[1], /^ {2}readonly (\w+)/gm),
+  );
 });
 
 test('it lists every alarm and every granted action', () => {
@@ -55,6 +57,6 @@ test('its trial stack leaves nothing behind, and draws the one warning that it n
   const app = newApp(Object.fromEntries(pairs));
   const { stackName, props } = fromContext(app, ENTRY);
   const stack = new ConsumerStack(app, stackName, props);
-  expect(JSON.stringify(Template.fromStack(stack))).not.toContain('"Retain"');
+  expect(JSON.stringify(Template.fromStack(stack))).not.toContain('"Retain');
   expect(stack.node.findAll().flatMap(warningsOf)).toEqual([expect.stringContaining('retention-before-backstop')]);
 });

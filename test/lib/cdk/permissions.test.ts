@@ -92,6 +92,18 @@ describe('with a KMS key', () => {
     expect(warningsOf(consumer)).toEqual([]);
   });
 
+  test('a key that it replaced still opens the messages and logs of its time', () => {
+    const { template, all } = synth((stack) => ({
+      ...withKey(stack),
+      previousEncryptionKeys: [new Key(stack, 'Old')],
+    }));
+    expect(onKeys(template)).toEqual(['kms:Decrypt on Key', 'kms:Decrypt on Old', 'kms:GenerateDataKey on Key']);
+    expect(all('AWS::KMS::Key').map(({ KeyPolicy }) => JSON.stringify(KeyPolicy).includes('"logs."'))).toEqual([
+      true,
+      true,
+    ]);
+  });
+
   test('it may live in another stack', () => {
     const app = newApp();
     const { all } = synth(withKey(new Stack(app, 'Keys')), app);

@@ -42,6 +42,23 @@ test('a sound FifoConsumer has no findings', async () => {
   expect(await json('doctor')).toEqual({ queueUrl, functions: ['ship:live'], findings: [], unchecked: [] });
 });
 
+const PARTIAL = { BatchSize: 1, FunctionResponseTypes: ['ReportBatchItemFailures'] };
+
+test("a mapping's filter and its provisioned mode are seen, whatever the function's timeout", async () => {
+  const mapping = {
+    ...PARTIAL,
+    FilterCriteria: { Filters: [{ Pattern: '{"body":{"kind":["order"]}}' }] },
+    ProvisionedPollerConfig: { MinimumPollers: 2 },
+  };
+  const settings = { visibilityTimeoutSeconds: 5400, retentionSeconds: 1_209_600 };
+  const { json } = consumed(settings, mapping, { Timeout: 5400 }, { ReservedConcurrentExecutions: 50 });
+  expect((await json('doctor')).findings).toMatchObject([
+    { id: 'visibility-short' },
+    { id: 'event-filter' },
+    { id: 'reserved-concurrency', fix: expect.stringContaining('MaximumPollers to 5') },
+  ]);
+});
+
 test('an error fails the command, and the queue is judged even where there is no Lambda to ask', async () => {
   local.server.intercept(({ service }) => (service === 'lambda' ? { type: 'fail', status: 403 } : undefined));
   const { code, stdout } = await setUp({ redrive: undefined }).unjam('doctor');

@@ -1,0 +1,47 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { App } from 'aws-cdk-lib';
+import { build } from './support.js';
+
+const scratch = mkdtempSync(join(tmpdir(), 'unjam-cdk-'));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+/** The folder that the construct would deploy for a file in fixtures/. */
+function bundled(fixture, bundling = {}) {
+  const outdir = mkdtempSync(join(scratch, 'out-'));
+  const entry = join(__dirname, 'fixtures', fixture);
+  build({ entry, bundling: { logLevel: 'error', ...bundling } }, new App({ outdir }));
+  const asset = readdirSync(outdir).find((name) => name.startsWith('asset.'));
+  return join(outdir, asset);
+}
+
+test('by default the bundle keeps class names, has a source map and leaves out the SDK', () => {
+  const { PATH } = process.env;
+  const folder = bundled('handler.ts');
+  const bundle = readFileSync(join(folder, 'index.js'), 'utf8');
+
+  expect(readdirSync(folder)).toEqual(['index.js', 'index.js.map']);
+  expect(bundle).toContain('"BadAddress"');
+  expect(bundle).toMatch(/(import|require)\("@aws-sdk\/client-sqs"\)/);
+  expect(process.env.PATH).toBe(PATH);
+});
+
+// The folder is outside the project, where only a bundled SDK can be found.
+test.each([
+  ['a list of externals that does not name it', { externalModules: [] }, 'index.js'],
+  ['an ES module', { format: 'esm', bundleAwsSDK: true }, 'index.mjs'],
+  [
+    'an ES module whose banner declares require',
+    {
+      format: 'esm',
+      bundleAwsSDK: true,
+      banner: "import { createRequire } from 'module'; const require = createRequire(import.meta.url);",
+    },
+    'index.mjs',
+  ],
+])('the SDK is bundled and loads with %s', (_, bundling, file) => {
+  const folder = bundled('loads-sdk.ts', { sourceMap: false, ...bundling });
+  expect(execFileSync(process.execPath, [file], { cwd: folder, env: {}, encoding: 'utf8' })).toBe('SQSClient\n');
+});
