@@ -26,6 +26,7 @@ export async function createQueue(sqs: SQS, attributes: Record<string, string>) 
   }
 
   return {
+    url: String(QueueUrl),
     arn: Attributes?.QueueArn,
     sendOne,
     receive,

@@ -1,14 +1,13 @@
-import { lambda } from './support/clients.js';
 import { orders, outcomeOf, send } from './support/orders.js';
 import { unjam } from './support/programs.js';
-import { deployed } from './support/stack.js';
+import { deployed, setMapping } from './support/stack.js';
 
-const stack = deployed('control', {}, 'test/localstack/textbook-app.ts');
+const stack = deployed('control', {}, { app: 'test/localstack/textbook-app.ts' });
 
 // The same messages and the same observations as in poison.test.ts, so those tests can see the fault.
 test('a textbook handler on a plain queue dead-letters followers that never ran', async () => {
   const ids = await send(stack, orders(10, { 2: 'always' }));
-  await lambda.updateEventSourceMapping({ UUID: stack.mappingId, Enabled: true });
+  await setMapping(stack.mappingId, 'Enabled');
 
   const { ran, deadLetters } = await outcomeOf(stack, ids);
   const [poison, ...followers] = deadLetters.map(({ number }) => number);

@@ -4,7 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { waitUntilStackDeleteComplete } from '@aws-sdk/client-cloudformation';
 import { OUTPUTS } from '../../../lib/cdk/outputs.js';
-import { cloudFormation } from './clients.js';
+import { ROOT } from '../../support/manual.js';
+import { cloudFormation, lambda } from './clients.js';
+import { eventually } from './eventually.js';
 import { cdk } from './programs.js';
 
 /** The values of `cdk deploy -c name=value`. */
@@ -20,23 +22,33 @@ export interface Stack {
   deploy(context: Context): Promise<void>;
 }
 
-/** A stack of the project's app, or of `app`, that is deployed before this file's tests and deleted after them. */
-export function deployed(label: string, context: Context, app?: string): Stack {
+interface Source {
+  /** In place of the project's app. */
+  readonly app?: string;
+  /** The checkout that makes the first deploy. Later ones are made by this one. */
+  readonly cwd?: string;
+}
+
+/** A stack that is deployed before this file's tests and deleted after them. */
+export function deployed(label: string, context: Context, { app, cwd }: Source = {}): Stack {
   const StackName = `UnjamTest-${label}-${randomUUID().slice(0, 8)}`;
 
-  async function deploy(context: Context): Promise<void> {
+  async function deploy(context: Context, cwd = ROOT): Promise<void> {
     const output = await mkdtemp(join(tmpdir(), 'unjam-cdk-'));
     const values = Object.entries({ ...context, stackName: StackName, removalPolicy: 'destroy' });
-    await cdk([
-      ...['deploy', '--require-approval', 'never', '--output', output],
-      ...(app ? ['--app', `npx tsx ${app}`] : []),
-      ...values.flatMap(([name, value]) => ['-c', `${name}=${value}`]),
-    ]).finally(() => rm(output, { recursive: true }));
+    await cdk(
+      [
+        ...['deploy', '--require-approval', 'never', '--output', output],
+        ...(app ? ['--app', `npx tsx ${app}`] : []),
+        ...values.flatMap(([name, value]) => ['-c', `${name}=${value}`]),
+      ],
+      { cwd },
+    ).finally(() => rm(output, { recursive: true }));
     Object.assign(stack, await partsOf(StackName));
   }
 
   const stack = { name: StackName, deploy } as Stack;
-  beforeAll(() => deploy(context));
+  beforeAll(() => deploy(context, cwd));
   afterAll(async () => {
     await cloudFormation.deleteStack({ StackName });
     await waitUntilStackDeleteComplete(
@@ -45,6 +57,11 @@ export function deployed(label: string, context: Context, app?: string): Stack {
     );
   });
   return stack;
+}
+
+export async function setMapping(UUID: string, State: 'Enabled' | 'Disabled'): Promise<void> {
+  await lambda.updateEventSourceMapping({ UUID, Enabled: State === 'Enabled' });
+  await eventually(async () => expect(await lambda.getEventSourceMapping({ UUID })).toMatchObject({ State }));
 }
 
 async function partsOf(StackName: string): Promise<Partial<Stack>> {
