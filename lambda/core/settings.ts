@@ -15,7 +15,7 @@ export interface Settings extends QueueLimits {
   readonly ledgerTable: string;
 }
 
-const VARIABLES: Readonly<Record<keyof Settings, string>> = {
+export const VARIABLES: Readonly<Record<keyof Settings, string>> = {
   queueUrl: 'UNJAM_QUEUE_URL',
   deadLetterQueueUrl: 'UNJAM_DEAD_LETTER_QUEUE_URL',
   ledgerTable: 'UNJAM_LEDGER_TABLE',

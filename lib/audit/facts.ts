@@ -30,6 +30,8 @@ export interface Facts {
   readonly environment?: Readonly<Record<string, string | undefined>>;
   /** Whether the function runs `fifoHandler`, for a caller who knows without looking at `environment`. */
   readonly usesFifoHandler?: boolean;
+
+  readonly ledger?: 'sound' | 'no-index' | 'wrong-key' | 'absent';
 }
 
 export interface Finding {

@@ -1,5 +1,6 @@
 import { CONSUMER_RULES } from './consumer-rules.js';
 import type { Facts, Finding, Rules } from './facts.js';
+import { LEDGER_RULES } from './ledger-rules.js';
 import { QUEUE_RULES } from './queue-rules.js';
 import { RANGE_RULES } from './ranges.js';
 
@@ -27,6 +28,6 @@ export function auditDeployed(given: Facts): Finding[] {
   const recognised =
     given.environment && Object.keys(given.environment).some((name) => name.startsWith(VARIABLE_PREFIX));
   const facts = { ...given, usesFifoHandler: given.usesFifoHandler ?? recognised };
-  const findings = apply({ ...QUEUE_RULES, ...CONSUMER_RULES }, facts);
+  const findings = apply({ ...QUEUE_RULES, ...CONSUMER_RULES, ...LEDGER_RULES }, facts);
   return findings.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
 }

@@ -3,12 +3,16 @@ import { counted } from '../../lambda/core/text.js';
 import { DEFAULT_ATTEMPTS, receivesNeeded } from '../../lambda/policy/backstop.js';
 import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from './defaults.js';
 import { bytes, type Facts, type Rules, seconds } from './facts.js';
+import { describeWaits, longestWaits } from './longest-waits.js';
 
 /** AWS advises a `maxReceiveCount` of at least this for any queue that Lambda polls. */
 const FEWEST_RECEIVES_ADVISED = 5;
 
 /** Room for the verdict on a dead letter, whose error has up to 1,000 characters, each up to 6 bytes in JSON. */
 const VERDICT_BYTES = 8_192;
+
+/** An outage that any consumer should expect to meet. */
+const ORDINARY_OUTAGE_SECONDS = 1_800;
 
 function advisedMaxReceiveCount(facts: Facts): number {
   const { usesFifoHandler, batchSize = DEFAULTS.batchSize, visibilityTimeoutSeconds, retentionSeconds } = facts;
@@ -100,8 +104,23 @@ export const QUEUE_RULES: Rules = {
       problem:
         `maxReceiveCount (${maxReceiveCount}) is too low for batchSize ${batchSize} and the default ` +
         `${DEFAULT_ATTEMPTS} attempts. A follower spends a receive on each attempt of the messages before it, so it ` +
-        'can be dead-lettered before it has had its own.',
+        'can be dead-lettered before it has had its own. No receive is left for an outage or a hold.',
       fix: `Set maxReceiveCount to ${receivesNeeded(batchSize)} or more${fits > 0 ? `, or batchSize to ${fits}` : ''}.`,
+    };
+  },
+
+  'little-room-to-wait'(facts) {
+    const { usesFifoHandler, batchSize = 0, maxReceiveCount } = facts;
+    // Below this, too-few-receives has spoken.
+    if (!usesFifoHandler || !maxReceiveCount || maxReceiveCount < receivesNeeded(batchSize)) return;
+    const advised = advisedMaxReceiveCount(facts);
+    if (maxReceiveCount >= advised) return;
+    const [now, better] = [longestWaits(facts), longestWaits({ ...facts, maxReceiveCount: advised })];
+    if (!now || !better || now.outageSeconds >= Math.min(ORDINARY_OUTAGE_SECONDS, better.outageSeconds)) return;
+    return {
+      severity: 'warning',
+      problem: `Each wait costs a receive, and maxReceiveCount (${maxReceiveCount}) leaves few. ${describeWaits(now)}`,
+      fix: `Set maxReceiveCount to ${advised}. ${describeWaits(better)}`,
     };
   },
 

@@ -1,26 +1,49 @@
-import { AlarmStatusWidget, Dashboard, GraphWidget, type IMetric, Metric, Stats } from 'aws-cdk-lib/aws-cloudwatch';
+import {
+  AlarmStatusWidget,
+  Dashboard,
+  GraphWidget,
+  type IMetric,
+  LogQueryWidget,
+  Stats,
+} from 'aws-cdk-lib/aws-cloudwatch';
 import type { Construct } from 'constructs';
-import { METRIC_DIMENSION, METRIC_NAMESPACE, METRICS } from '../../lambda/telemetry/metrics.js';
-import { type Alarms, EACH_MINUTE, type Watched } from './alarms.js';
+import { METRICS } from '../../lambda/telemetry/metrics.js';
+import type { Alarms, Watched } from './alarms.js';
+import { EACH_MINUTE, handlerMetric } from './metrics.js';
 
 const GRID_WIDTH = 24;
+const width = GRID_WIDTH / 3;
 
-const graph = (title: string, ...left: IMetric[]) => new GraphWidget({ title, left, width: GRID_WIDTH / 3 });
+const graph = (title: string, ...left: IMetric[]) => new GraphWidget({ title, left, width });
+
+/** The groups whose logged wait has not ended. One that an operator has woken stays listed until it would have. */
+const groupsAfter = (filter: string): string[] => [
+  `filter ${filter} and toMillis(@timestamp) + waitSeconds * 1000 > now() * 1000`,
+  'stats latest(error) as lastError, latest(message) as lastLine by groupId',
+  'limit 100',
+];
+
+/** Logs Insights queries, by title. A metric for each group or error would be billed for each. */
+const TABLES = {
+  'Held groups': groupsAfter("event = 'hold'"),
+  'Waiting groups': groupsAfter("event != 'hold' and ispresent(waitSeconds)"),
+  'Dead letters by cause': [
+    "filter event = 'dead-letter'",
+    'stats count(*) as deadLetters by reason, error',
+    'sort deadLetters desc',
+    'limit 100',
+  ],
+};
 
 export function createDashboard(scope: Construct, { queue, function: fn }: Watched, alarms: Alarms): Dashboard {
-  const outcomes = METRICS.map(
-    (metricName) =>
-      new Metric({
-        namespace: METRIC_NAMESPACE,
-        metricName,
-        dimensionsMap: { [METRIC_DIMENSION]: queue.queueName },
-        statistic: Stats.SUM,
-        ...EACH_MINUTE,
-      }),
-  );
+  const outcomes = METRICS.filter((name) => name !== 'MessageAge').map((name) => handlerMetric(queue, name));
+  const logGroupNames = [fn.logGroup.logGroupName];
   return new Dashboard(scope, 'Dashboard', {
     widgets: [
       [new AlarmStatusWidget({ title: 'Alarms', alarms: Object.values(alarms), width: GRID_WIDTH })],
+      Object.entries(TABLES).map(
+        ([title, queryLines]) => new LogQueryWidget({ title, queryLines, logGroupNames, width }),
+      ),
       [
         graph('Outcomes', ...outcomes),
         graph(
@@ -31,7 +54,7 @@ export function createDashboard(scope: Construct, { queue, function: fn }: Watch
         graph('Dead letters', alarms.deadLetters.metric),
       ],
       [
-        graph('Age of the oldest message', alarms.oldestMessage.metric),
+        graph('Age of the oldest message', alarms.oldestMessage.metric, alarms.messageAge.metric),
         graph('Invocations', fn.metricInvocations(EACH_MINUTE), alarms.errors.metric, alarms.throttles.metric),
         graph(
           'Duration',

@@ -12,7 +12,7 @@ import { givenQueue } from './existing-queues.js';
 import { createFunction } from './function.js';
 import { checkLaterChanges } from './later-changes.js';
 import { auditedLimits } from './limits.js';
-import { grantConsumer } from './permissions.js';
+import { grantConsumer, grantOperator } from './permissions.js';
 import type { FifoConsumerProps } from './props.js';
 import { createDeadLetterQueue, createLedger, createQueue } from './storage.js';
 
@@ -61,5 +61,10 @@ export class FifoConsumer extends Construct {
   /** Lets `grantee` send to the queue, and use its key if it has one. */
   grantSend(grantee: IGrantable): Grant {
     return this.queue.grantSendMessages(grantee);
+  }
+
+  /** Lets `grantee` run every `unjam` command on this consumer, and so read, send, skip and delete its messages. */
+  grantOperate(grantee: IGrantable): Grant {
+    return grantOperator(grantee, this, this.previousKeys);
   }
 }

@@ -3,10 +3,11 @@ import type { QueueLimits } from '../../lambda/core/settings.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from '../audit/defaults.js';
 import { audit } from '../audit/index.js';
+import { describeWaits, longestWaits } from '../audit/longest-waits.js';
 import { LAMBDA } from '../audit/ranges.js';
 import { type GivenQueue, maxMessageBytesOf } from './existing-queues.js';
 import type { FifoConsumerProps } from './props.js';
-import { refuse, warn } from './report.js';
+import { inform, refuse, warn } from './report.js';
 import { known, secondsOf } from './values.js';
 
 /** Any of these may be a token. */
@@ -47,7 +48,7 @@ function withDefaults(scope: Construct, props: FifoConsumerProps, queue: GivenQu
 /** Fills in the defaults and audits the result: an error fails synth, and a warning is attached to `scope`. */
 export function auditedLimits(scope: Construct, props: FifoConsumerProps, queue: GivenQueue): Limits {
   const limits = withDefaults(scope, props, queue);
-  const findings = audit({
+  const facts = {
     usesFifoHandler: true,
     batchSize: known(limits.batchSize),
     timeoutSeconds: known(limits.timeoutSeconds),
@@ -58,11 +59,16 @@ export function auditedLimits(scope: Construct, props: FifoConsumerProps, queue:
     maxDeadLetterBytes: known(maxMessageBytesOf(queue.deadLetterQueue)),
     maxConcurrency: known(limits.maxConcurrency ?? null),
     reservedConcurrency: known(props.reservedConcurrentExecutions),
-  });
+  };
+  const findings = audit(facts);
   // Only the first error is shown: later ones may be about defaults that were derived from the refused value.
   for (const { id, severity, problem, fix } of findings) {
     if (severity === 'error') refuse(scope, `${problem} ${fix}`);
     warn(scope, id, `${problem} ${fix}`);
+  }
+  const waits = longestWaits(facts);
+  if (waits && findings.length === 0 && limits.maxReceiveCount < SQS.maxReceiveCount) {
+    inform(scope, 'longest-waits', `maxReceiveCount is ${limits.maxReceiveCount}. ${describeWaits(waits)}`);
   }
   return limits;
 }

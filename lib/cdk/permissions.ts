@@ -7,13 +7,20 @@ import {
   ServicePrincipal,
 } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
+import type { EventSourceMapping, IFunction } from 'aws-cdk-lib/aws-lambda';
 import { type ITopic, TopicPolicy } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
+import { LEDGER_INDEX } from '../../lambda/core/ledger.js';
 import { warn } from './report.js';
 import type { Storage } from './storage.js';
 
 const TO_READ = ['kms:Decrypt'];
 const TO_WRITE = ['kms:Decrypt', 'kms:GenerateDataKey'];
+
+function grantOverTls(grantee: IGrantable, arn: string, ...actions: string[]): Grant {
+  const conditions = { Bool: { 'aws:SecureTransport': 'true' } };
+  return Grant.addToPrincipal({ grantee, actions, resourceArns: [arn], conditions });
+}
 
 /** What the mapping and the handler call, and no more. An SQS batch call is authorised by its single action. */
 export function grantConsumer(grantee: IGrantable, storage: Storage, previousKeys: readonly IKey[]): void {
@@ -30,15 +37,55 @@ export function grantConsumer(grantee: IGrantable, storage: Storage, previousKey
   deadLetterQueue.grant(grantee, 'sqs:SendMessage');
   deadLetterQueue.encryptionMasterKey?.grant(grantee, ...TO_WRITE);
 
-  Grant.addToPrincipal({
-    grantee,
-    actions: ['dynamodb:BatchGetItem', 'dynamodb:PutItem'],
-    resourceArns: [ledger.tableArn],
-    conditions: { Bool: { 'aws:SecureTransport': 'true' } },
-  });
+  grantOverTls(grantee, ledger.tableArn, 'dynamodb:BatchGetItem', 'dynamodb:PutItem');
   // DynamoDB decrypts the table's own data key on the caller's behalf, for writes as for reads.
   ledger.encryptionKey?.grant(grantee, ...TO_READ);
   for (const key of previousKeys) key.grant(grantee, ...TO_READ);
+}
+
+interface Operated extends Storage {
+  readonly function: IFunction;
+  readonly alias?: IFunction;
+  readonly mapping: EventSourceMapping;
+}
+
+/** What the `unjam` commands call, and no more. */
+export function grantOperator(grantee: IGrantable, consumer: Operated, previousKeys: readonly IKey[]): Grant {
+  const { queue, deadLetterQueue, ledger, function: fn, alias = fn, mapping } = consumer;
+  const on = (resourceArns: string[], ...actions: string[]): Grant =>
+    Grant.addToPrincipal({ grantee, actions, resourceArns });
+
+  const grants = [
+    queue.grant(grantee, 'sqs:GetQueueUrl', 'sqs:GetQueueAttributes', 'sqs:SendMessage', 'sqs:ChangeMessageVisibility'),
+    queue.encryptionMasterKey?.grant(grantee, ...TO_WRITE),
+    deadLetterQueue.grant(
+      grantee,
+      'sqs:GetQueueAttributes',
+      'sqs:ListDeadLetterSourceQueues',
+      'sqs:ReceiveMessage',
+      'sqs:ChangeMessageVisibility',
+      'sqs:DeleteMessage',
+    ),
+    ...[deadLetterQueue.encryptionMasterKey, ledger.encryptionKey, ...previousKeys].map((key) =>
+      key?.grant(grantee, ...TO_READ),
+    ),
+    grantOverTls(
+      grantee,
+      ledger.tableArn,
+      'dynamodb:DescribeTable',
+      'dynamodb:BatchGetItem',
+      'dynamodb:PutItem',
+      'dynamodb:UpdateItem',
+    ),
+    grantOverTls(grantee, `${ledger.tableArn}/index/${LEDGER_INDEX.name}`, 'dynamodb:Query'),
+    // AWS offers no narrower resource for this one.
+    on(['*'], 'lambda:ListEventSourceMappings'),
+    on([mapping.eventSourceMappingArn], 'lambda:GetEventSourceMapping', 'lambda:UpdateEventSourceMapping'),
+    on([alias.functionArn], 'lambda:GetFunctionConfiguration'),
+    on([fn.functionArn], 'lambda:GetFunctionConcurrency'),
+    on([Stack.of(fn).stackId], 'cloudformation:DescribeStacks', 'cloudformation:ListStackResources'),
+  ];
+  return grants.filter((grant) => grant !== undefined).reduce((all, grant) => all.combine(grant));
 }
 
 /** Only a key's own policy can let a service in, and an imported key's policy is not in this app. */

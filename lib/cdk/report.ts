@@ -6,6 +6,10 @@ export function refuse(scope: Construct, message: string): never {
   throw new Error(`${scope.node.path}: ${message}`);
 }
 
+export function inform(scope: Construct, id: string, message: string): void {
+  Annotations.of(scope).addInfoV2(`sqs-unjam:${id}`, message);
+}
+
 export function warn(scope: Construct, id: string, message: string): void {
   Annotations.of(scope).addWarningV2(`sqs-unjam:${id}`, message);
 }

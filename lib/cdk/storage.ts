@@ -3,7 +3,7 @@ import { AttributeType, BillingMode, Table, TableEncryption } from 'aws-cdk-lib/
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { DeduplicationScope, FifoThroughputLimit, Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
-import { LEDGER_TABLE } from '../../lambda/core/ledger.js';
+import { LEDGER_INDEX, LEDGER_TABLE } from '../../lambda/core/ledger.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import type { Limits } from './limits.js';
 import type { FifoConsumerProps } from './props.js';
@@ -64,6 +64,11 @@ export function createLedger(scope: Construct, props: FifoConsumerProps): Table 
     encryption: props.encryptionKey && TableEncryption.CUSTOMER_MANAGED,
     encryptionKey: props.encryptionKey,
     removalPolicy: removalPolicyOf(props),
+  });
+  ledger.addGlobalSecondaryIndex({
+    indexName: LEDGER_INDEX.name,
+    partitionKey: { name: LEDGER_INDEX.partitionKey, type: AttributeType.STRING },
+    sortKey: { name: LEDGER_INDEX.sortKey, type: AttributeType.STRING },
   });
   Validations.of(ledger).acknowledge({
     id: 'AwsSolutions-DDB3',

@@ -1,11 +1,14 @@
+import { VARIABLES } from '../../../lambda/core/settings.js';
 import { queueNameOf } from '../../../lambda/core/sqs.js';
 import { counted } from '../../../lambda/core/text.js';
 import { auditDeployed, type Facts, type Finding } from '../../audit/index.js';
+import { describeWaits, type LongestWaits, longestWaits } from '../../audit/longest-waits.js';
 import { NAME_THE_SOURCE } from '../../dead-letters/queues.js';
 import { type QueueState, readQueue } from '../../sqs/queue-state.js';
-import { lambdaClient } from '../aws/clients.js';
+import { dynamoDbClient, lambdaClient } from '../aws/clients.js';
 import { type MappedFunction, type OnUnchecked, readConsumers } from '../aws/consumers.js';
-import { findTarget } from '../aws/target.js';
+import { readLedgerState } from '../aws/ledger-state.js';
+import { findTarget, type Target } from '../aws/target.js';
 import { explain } from '../explain.js';
 import type { TargetOptions } from '../options.js';
 import { report } from '../output.js';
@@ -26,13 +29,22 @@ export async function run(options: TargetOptions): Promise<void> {
     onUnchecked("the queue's Lambda mappings", error);
     return undefined;
   });
-  const findings = findingsFor(factsOf(queue, deadLetterQueue), consumers ?? []);
+  const queueFacts = factsOf(queue, deadLetterQueue);
+  const setups = await Promise.all(
+    (consumers ?? []).map(async ({ functionName, facts }) => ({
+      functionName,
+      facts: { ...queueFacts, ...facts, ledger: await ledgerOf(facts, target, onUnchecked) },
+    })),
+  );
+  const findings: Found[] = setups.length === 0 ? auditDeployed(queueFacts) : setups.flatMap(findingsOf);
+  const waits = setups.flatMap(waitsOf);
   const functions = consumers?.map(({ functionName }) => functionName);
 
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const tally = `${counted(errors, 'error')} and ${counted(findings.length - errors, 'warning')}`;
-  report(options, { queueUrl: queue.url, functions: functions ?? null, findings, unchecked }, [
+  report(options, { queueUrl: queue.url, functions: functions ?? null, findings, longestWaits: waits, unchecked }, [
     ...findings.flatMap(describe),
+    ...waits.flatMap((each) => wrapped(`${each.functionName}: ${describeWaits(each)}`)),
     ...unchecked.flatMap((text) => wrapped(text)),
     ...(functions?.length === 0 ? ['No Lambda mapping in this account reads the queue.'] : []),
     ...(queue.redrive || functions?.length ? [] : [NAME_THE_SOURCE]),
@@ -54,11 +66,23 @@ function factsOf(queue: QueueState, deadLetterQueue: QueueState | undefined): Fa
   };
 }
 
-function findingsFor(queue: Facts, consumers: readonly MappedFunction[]): Found[] {
-  if (consumers.length === 0) return auditDeployed(queue);
-  return consumers.flatMap(({ functionName, facts }) =>
-    auditDeployed({ ...queue, ...facts }).map((finding) => ({ ...finding, functionName })),
-  );
+/** Only a function that runs fifoHandler has one. */
+const tableOf = ({ environment }: Facts): string | undefined => environment?.[VARIABLES.ledgerTable];
+
+async function ledgerOf(facts: Facts, target: Target, onUnchecked: OnUnchecked): Promise<Facts['ledger']> {
+  const table = tableOf(facts);
+  if (!table) return undefined;
+  const client = await dynamoDbClient(target);
+  return readLedgerState(client, table).catch((error) => void onUnchecked(`the ledger ${table}`, error));
+}
+
+function findingsOf({ functionName, facts }: MappedFunction): Found[] {
+  return auditDeployed(facts).map((finding) => ({ ...finding, functionName }));
+}
+
+function waitsOf({ functionName, facts }: MappedFunction): (LongestWaits & { readonly functionName: string })[] {
+  const waits = tableOf(facts) && longestWaits(facts);
+  return waits ? [{ functionName, ...waits }] : [];
 }
 
 function describe({ severity, id, functionName, problem, fix }: Found): string[] {

@@ -1,10 +1,12 @@
-import { Duration } from 'aws-cdk-lib';
+import { CfnParameter, Duration } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { Alias, Key } from 'aws-cdk-lib/aws-kms';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { FifoConsumer } from 'sqs-unjam/cdk';
-import { emptyTally, metricsLine } from '../../../lambda/telemetry/metrics.js';
+import { metricsLine } from '../../../lambda/telemetry/metrics.js';
 import { build, ENTRY, synth, warningsOf } from './support.js';
+
+const [written] = JSON.parse(metricsLine('QueueName', {}, 0))._aws.CloudWatchMetrics;
 
 describe('by default', () => {
   const { stack, consumer, resource, all } = synth();
@@ -36,6 +38,44 @@ describe('by default', () => {
   });
 
   test.each([
+    ['held', 'Held', 'Sum', 1, 68],
+    ['outage', 'Spared', 'Sum', 1, 23],
+    ['awsCalls', 'AwsCallsFailed', 'Sum', 1, 8],
+    ['messageAge', 'MessageAge', 'Maximum', 900, 68],
+  ])(
+    "the %s alarm fires in the first minute of the handler's %s",
+    (name, MetricName, Statistic, Threshold, minutes) => {
+      expect(written.Metrics.map(({ Name }) => Name)).toContain(MetricName);
+      expect(alarm(name)).toMatchObject({
+        Namespace: written.Namespace,
+        Dimensions: onQueue(consumer.queue),
+        MetricName,
+        Statistic,
+        Threshold,
+        Period: 60,
+        DatapointsToAlarm: 1,
+        EvaluationPeriods: minutes,
+      });
+    },
+  );
+
+  test("a backlog alarms before it fills SQS's look-ahead, and so does one invocation that is taken for a loop", () => {
+    const counted = { MetricStat: { Metric: { Dimensions: onQueue(consumer.queue) } } };
+    expect(alarm('backlog')).toMatchObject({
+      Threshold: 100_000,
+      Metrics: [{ Expression: 'visible + notVisible' }, counted, counted],
+    });
+    expect(alarm('recursion')).toMatchObject({
+      Namespace: 'AWS/Lambda',
+      MetricName: 'RecursiveInvocationsDropped',
+      Threshold: 1,
+    });
+  });
+
+  test.each([
+    ['held', ['groups']],
+    ['outage', ['status', 'outage dismiss']],
+    ['backlog', ['groups']],
     ['deadLetters', ['dlq list', 'dlq redrive']],
     ['oldestMessage', ['status', 'doctor']],
     ['errors', ['doctor']],
@@ -49,7 +89,7 @@ describe('by default', () => {
   });
 
   test('an idle consumer is not in alarm, and there is no dashboard', () => {
-    expect(all('AWS::CloudWatch::Alarm').map((each) => each.TreatMissingData)).toEqual(Array(4).fill('notBreaching'));
+    expect(all('AWS::CloudWatch::Alarm').map((each) => each.TreatMissingData)).toEqual(Array(10).fill('notBreaching'));
     expect(all('AWS::CloudWatch::Dashboard')).toEqual([]);
   });
 });
@@ -61,6 +101,19 @@ test.each([
 ])('the age alarm fires %s', (_, props, threshold) => {
   const { consumer, resource } = synth(props);
   expect(resource(consumer.alarms.oldestMessage).Properties.Threshold).toBe(threshold);
+});
+
+test.each([
+  ['few receives make a hold wait longer', { maxReceiveCount: 100 }, 440],
+  [
+    'the receives are unknown',
+    (stack) => ({ maxReceiveCount: new CfnParameter(stack, 'Receives', { type: 'Number' }).valueAsNumber }),
+    728,
+  ],
+  ["CloudWatch's limit of a day is reached", { maxReceiveCount: 20, visibilityTimeout: Duration.hours(12) }, 1440],
+])('the held alarm stays on between receives when %s', (_, props, minutes) => {
+  const { consumer, resource } = synth(props);
+  expect(resource(consumer.alarms.held).Properties.EvaluationPeriods).toBe(minutes);
 });
 
 test('an age that no message can reach, or that an empty queue has, is refused', () => {
@@ -75,7 +128,7 @@ describe('alarmTopic', () => {
   test("hears of every alarm, and keeps SNS's default policy", () => {
     const { all } = synth((stack) => ({ alarmTopic: new Topic(stack, 'Pager') }));
     const actions = all('AWS::CloudWatch::Alarm').map(({ AlarmActions }) => AlarmActions);
-    expect(actions).toEqual(Array(4).fill([{ Ref: expect.stringMatching(/^Pager/) }]));
+    expect(actions).toEqual(Array(10).fill([{ Ref: expect.stringMatching(/^Pager/) }]));
     expect(all('AWS::SNS::TopicPolicy')).toEqual([]);
   });
 
@@ -108,14 +161,20 @@ describe('alarmTopic', () => {
   });
 });
 
-test('the dashboard graphs each metric under the names that the handler writes', () => {
-  const { all } = synth({ dashboard: true });
-  const [{ DashboardBody }] = all('AWS::CloudWatch::Dashboard');
+describe('the dashboard', () => {
+  const [{ DashboardBody }] = synth({ dashboard: true }).all('AWS::CloudWatch::Dashboard');
   const body = DashboardBody['Fn::Join'][1].map((part) => part['Fn::GetAtt']?.[1] ?? part.Ref ?? part).join('');
-  const outcomes = JSON.parse(body).widgets.find(({ properties }) => properties.title === 'Outcomes');
+  const widgets = JSON.parse(body).widgets.map(({ properties }) => properties);
 
-  const [written] = JSON.parse(metricsLine('QueueName', emptyTally(), 0))._aws.CloudWatchMetrics;
-  expect(outcomes.properties.metrics.map((metric) => metric.slice(0, 4))).toEqual(
-    written.Metrics.map(({ Name }) => [written.Namespace, Name, ...written.Dimensions[0], 'QueueName']),
-  );
+  test('graphs each metric under the names that the handler writes', () => {
+    const graphed = widgets.flatMap(({ metrics = [] }) => metrics).filter(([space]) => space === written.Namespace);
+    expect(graphed.map((metric) => metric.slice(1, 4))).toEqual(
+      written.Metrics.map(({ Name }) => [Name, ...written.Dimensions[0], 'QueueName']),
+    );
+  });
+
+  test("lists held and waiting groups and the causes of dead letters, from the function's log", () => {
+    const tables = widgets.filter(({ query }) => query?.startsWith("SOURCE 'OrdersLogs"));
+    expect(tables.map(({ title }) => title)).toEqual(['Held groups', 'Waiting groups', 'Dead letters by cause']);
+  });
 });

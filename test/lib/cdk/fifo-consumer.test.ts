@@ -2,7 +2,7 @@ import { CfnParameter, Duration, RemovalPolicy } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { FifoConsumer } from 'sqs-unjam/cdk';
 import { fromEnvironment } from '../../../lambda/core/settings.js';
-import { build, ENTRY, synth, warningsOf } from './support.js';
+import { annotationsOf, build, ENTRY, synth, warningsOf } from './support.js';
 
 const { seconds, minutes } = Duration;
 
@@ -25,6 +25,19 @@ describe('with only an entry', () => {
       KeySchema: [{ AttributeName: 'id', KeyType: 'HASH' }],
       TimeToLiveSpecification: { AttributeName: 'expiresAt', Enabled: true },
     });
+  });
+
+  test('the ledger has the one index that the commands query', () => {
+    expect(resource(consumer.ledger).Properties.GlobalSecondaryIndexes).toEqual([
+      {
+        IndexName: 'Listing',
+        KeySchema: [
+          { AttributeName: 'list', KeyType: 'HASH' },
+          { AttributeName: 'groupId', KeyType: 'RANGE' },
+        ],
+        Projection: { ProjectionType: 'ALL' },
+      },
+    ]);
   });
 
   test('the function runs Node 24 on arm64, for 30 s with 512 MB, and its logs are kept a month', () => {
@@ -95,6 +108,12 @@ test("a timeout may be as long as Lambda's limit", () => {
   const { consumer, resource } = synth({ timeout: minutes(30) });
   expect(resource(consumer.function).Properties.Timeout).toBe(1800);
   expect(warningsOf(consumer)).toEqual([]);
+});
+
+test('a backstop under the default is told how long an outage and a hold can last', () => {
+  const notes = (props) => annotationsOf(build(props).consumer, 'info');
+  expect(notes({ maxReceiveCount: 200 })).toEqual([expect.stringMatching(/is 200.* 19 hours .* outage, and 10 days/)]);
+  expect(notes({})).toEqual([]);
 });
 
 test('the mapping is exposed, and can be deployed disabled', () => {

@@ -16,8 +16,9 @@ const section = (title) => page(PAGE).match(new RegExp(`^## ${title}$(.*?)^## `,
 test('its stacks synthesise without a warning', () => {
   const { OrdersStack, RefundsStack } = sampleExports(PAGE);
   const app = newApp();
-  const producer = new User(new Stack(app, 'Producers'), 'Producer');
-  for (const stack of [new OrdersStack(app, 'Orders', producer), new RefundsStack(app, 'Refunds')]) {
+  const people = new Stack(app, 'People');
+  const [producer, onCall] = ['Producer', 'OnCall'].map((id) => new User(people, id));
+  for (const stack of [new OrdersStack(app, 'Orders', producer, onCall), new RefundsStack(app, 'Refunds')]) {
     Template.fromStack(stack).resourceCountIs('AWS::Lambda::EventSourceMapping', 1);
     expect(stack.node.findAll().flatMap(warningsOf)).toEqual([]);
   }
@@ -52,7 +53,7 @@ test('a warning can be acknowledged under the id that synth prints', () => {
   expect(reportOf(id)).not.toContain('too-few-receives');
 });
 
-test('its trial stack leaves nothing behind, and draws the one warning that it names', () => {
+test('its trial stack leaves nothing behind, and is warned only of its short retention', () => {
   const pairs = [...samples(PAGE, 'sh')[0].matchAll(/-c (\w+)=(\w+)/g)].map(([, name, value]) => [name, value]);
   const app = newApp(Object.fromEntries(pairs));
   const { stackName, props } = fromContext(app, ENTRY);

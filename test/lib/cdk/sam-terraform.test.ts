@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { App } from 'aws-cdk-lib';
 import { parse } from 'yaml';
+import { SQS } from '../../../lambda/core/sqs.js';
 import { page, ROOT, samples } from '../../support/manual.js';
 import { ENTRY, granted, synth } from './support.js';
 
@@ -91,7 +92,11 @@ describe('the Terraform sample', () => {
 
   test("has the construct's queues and ledger", () => {
     const { MessageRetentionPeriod, VisibilityTimeout, RedrivePolicy } = ours.Queue.Properties;
-    const common = { fifo_queue: 'true', message_retention_seconds: String(MessageRetentionPeriod) };
+    const common = {
+      fifo_queue: 'true',
+      max_message_size: String(SQS.messageBytes),
+      message_retention_seconds: String(MessageRetentionPeriod),
+    };
     expect(resource('aws_sqs_queue', 'dead_letter_queue')).toMatchObject(common);
     expect(resource('aws_sqs_queue', 'queue')).toMatchObject({
       ...common,
@@ -99,9 +104,16 @@ describe('the Terraform sample', () => {
       deadLetterTargetArn: RedrivePolicy.deadLetterTargetArn,
       maxReceiveCount: String(RedrivePolicy.maxReceiveCount),
     });
+    const { KeySchema, AttributeDefinitions, TimeToLiveSpecification, GlobalSecondaryIndexes } = ours.Ledger.Properties;
+    expect(hcl).toContain(`\n  hash_key     = "${KeySchema[0].AttributeName}"`);
+    // Of two lines with one name, such as the table's hash_key and the index's, this has the later.
     expect(resource('aws_dynamodb_table', 'ledger')).toMatchObject({
-      hash_key: ours.Ledger.Properties.KeySchema[0].AttributeName,
-      attribute_name: ours.Ledger.Properties.TimeToLiveSpecification.AttributeName,
+      for_each: `[${AttributeDefinitions.map(({ AttributeName }) => AttributeName).join(', ')}]`,
+      name: GlobalSecondaryIndexes[0].IndexName,
+      hash_key: GlobalSecondaryIndexes[0].KeySchema[0].AttributeName,
+      range_key: GlobalSecondaryIndexes[0].KeySchema[1].AttributeName,
+      projection_type: GlobalSecondaryIndexes[0].Projection.ProjectionType,
+      attribute_name: TimeToLiveSpecification.AttributeName,
     });
   });
 

@@ -27,14 +27,14 @@ test('context values make a variant, whether they are text or numbers', () => {
     timeout: '4',
     visibilityTimeout: 30,
     retentionPeriod: '3600',
-    maxReceiveCount: '40',
+    maxReceiveCount: '100',
     removalPolicy: 'destroy',
   });
   const template = Template.fromStack(stack);
   expect(stack.stackName).toBe('Trial-1');
   template.hasResource('AWS::SQS::Queue', {
     DeletionPolicy: 'Delete',
-    Properties: { VisibilityTimeout: 30, MessageRetentionPeriod: 3600, RedrivePolicy: { maxReceiveCount: 40 } },
+    Properties: { VisibilityTimeout: 30, MessageRetentionPeriod: 3600, RedrivePolicy: { maxReceiveCount: 100 } },
   });
   template.hasResourceProperties('AWS::Lambda::Function', { Timeout: 4 });
   template.hasResourceProperties('AWS::Lambda::EventSourceMapping', { BatchSize: 5 });

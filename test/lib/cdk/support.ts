@@ -33,8 +33,10 @@ export function synth(props = {}, app = newApp()) {
   return { ...built, template, resource, all, variables };
 }
 
-export const warningsOf = (consumer) =>
-  consumer.node.metadata.filter(({ type }) => type === 'aws:cdk:warning').map(({ data }) => data);
+export const annotationsOf = (consumer, level) =>
+  consumer.node.metadata.filter(({ type }) => type === `aws:cdk:${level}`).map(({ data }) => data);
+
+export const warningsOf = (consumer) => annotationsOf(consumer, 'warning');
 
 /** Each `action on LogicalId` that the stack's IAM policies allow. */
 export function granted(template) {

@@ -31,15 +31,42 @@ test("another's consumer gets each warning with its numbers and its fix", async 
   );
 });
 
-test('a sound FifoConsumer has no findings', async () => {
+/** A FifoConsumer with a backstop of 100, whose variables name `ledgerTable`. */
+function fifoConsumer(ledgerTable) {
   const limits = { visibilityTimeoutSeconds: 180, retentionSeconds: 1_209_600 };
   const mapping = { BatchSize: 10, FunctionResponseTypes: ['ReportBatchItemFailures'] };
   const configuration = { Timeout: 30 };
-  const { json, queueUrl, deadLetterQueue } = consumed(limits, mapping, configuration, {});
-  const deadLetterQueueUrl = local.server.sqs.urlOf(deadLetterQueue);
-  const told = { ...limits, queueUrl, deadLetterQueueUrl, ledgerTable: 'ledger', batchSize: 10, maxReceiveCount: 100 };
+  const made = consumed(limits, mapping, configuration, {});
+  const urls = { queueUrl: made.queueUrl, deadLetterQueueUrl: local.server.sqs.urlOf(made.deadLetterQueue) };
+  const told = { ...limits, ...urls, ledgerTable, batchSize: 10, maxReceiveCount: 100 };
   configuration.Environment = { Variables: toEnvironment(told) };
-  expect(await json('doctor')).toEqual({ queueUrl, functions: ['ship:live'], findings: [], unchecked: [] });
+  return { ...made, configuration };
+}
+
+test('a sound FifoConsumer has no findings, and is told how long it can wait', async () => {
+  await local.server.createLedger('sound');
+  const { json, queueUrl } = fifoConsumer('sound');
+  expect(await json('doctor')).toEqual({
+    queueUrl,
+    functions: ['ship:live'],
+    findings: [],
+    longestWaits: [{ functionName: 'ship:live', outageSeconds: expect.any(Number), holdSeconds: expect.any(Number) }],
+    unchecked: [],
+  });
+});
+
+test('a ledger from before the index is a warning', async () => {
+  await local.server.createLedger('unindexed', { indexed: false });
+  const { code, stdout } = await fifoConsumer('unindexed').unjam('doctor');
+  expect(stdout).toMatch(/^warning: ledger-index-missing .*^ship:live: A full batch can wait 41 minutes/ms);
+  expect(code).toBe(0);
+});
+
+test('a ledger that does not exist and a function on Managed Instances are errors', async () => {
+  const { unjam, configuration } = fifoConsumer('absent');
+  configuration.CapacityProviderConfig = { LambdaManagedInstancesCapacityProviderConfig: {} };
+  const { code, stdout } = await unjam('doctor --json');
+  expect([code, idsIn(JSON.parse(stdout))]).toEqual([1, ['unsupported-mode', 'ledger-unusable']]);
 });
 
 const PARTIAL = { BatchSize: 1, FunctionResponseTypes: ['ReportBatchItemFailures'] };
