@@ -1,4 +1,5 @@
-export { MessageTimeout, RetryLater } from './core/errors.js';
+export { InvalidBody, MessageTimeout, RetryLater } from './core/errors.js';
+export { parseJson } from './core/json.js';
 export type { LogEntry, Logger } from './core/log-entry.js';
 export type { AttemptContext, Attempts, DeadLetterDetails, DiscardDetails, RetryDetails } from './core/user-code.js';
 export type { Reason } from './core/verdict.js';
@@ -10,4 +11,5 @@ export type {
   FifoHandlerOptions,
   Message,
   MessageFunction,
+  Parse,
 } from './types.js';

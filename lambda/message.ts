@@ -1,11 +1,10 @@
-import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Delivery } from './core/delivery.js';
-import { InvalidBody } from './core/errors.js';
+import { notJson, parseJson } from './core/json.js';
 import { mapValues } from './core/map-values.js';
-import { describe } from './core/thrown.js';
-import type { Message } from './types.js';
-
-const MAX_ISSUES = 5;
+import { textOf } from './core/thrown.js';
+import type { Abortable } from './core/user-code.js';
+import { validate } from './schema.js';
+import type { FifoHandlerOptions, Message, Parse } from './types.js';
 
 export function toMessage<Data>({ id, groupId, body, attributes, record }: Delivery, data: Data): Message<Data> {
   const values = mapValues(attributes, ({ StringValue = '', BinaryValue }) =>
@@ -14,27 +13,38 @@ export function toMessage<Data>({ id, groupId, body, attributes, record }: Deliv
   return { id, groupId, body, data, attributes: values, record };
 }
 
-/** Throws `InvalidBody` if the body is at fault. Anything that the schema itself throws is an ordinary failure. */
-export async function parseBody<Data>(body: string, schema: StandardSchemaV1<unknown, Data>): Promise<Data> {
-  const result = await schema['~standard'].validate(parseJson(body));
-  if (!result.issues) return result.value;
+/** Makes a message's `data` from its body: `parse`, then `schema`. */
+export class BodyReader<Data> {
+  private readonly parsed = new WeakMap<Delivery, Promise<unknown>>();
 
-  const issues = result.issues.slice(0, MAX_ISSUES);
-  const more = result.issues.length > MAX_ISSUES ? ` and ${result.issues.length - MAX_ISSUES} more places` : '';
-  throw new InvalidBody(
-    `the body does not fit the schema at ${issues.map(placeOf).join(', ')}${more}`,
-    issues.map(({ message }) => message).join('; '),
-  );
-}
+  constructor(private readonly options: Pick<FifoHandlerOptions<Data>, 'parse' | 'schema'>) {}
 
-function parseJson(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch (error) {
-    throw new InvalidBody(`the body is not JSON (${describe(error)})`);
+  /** Rejects with `InvalidBody` if the body is at fault. Any other error is an ordinary failure. */
+  async read(delivery: Delivery, context: Abortable): Promise<Data> {
+    const { parse, schema } = this.options;
+    if (!parse) return this.check(schema ? parseJson(delivery.body) : delivery.body);
+    const parsing = parseWith(parse as Parse, delivery.body, context);
+    this.parsed.set(delivery, parsing);
+    return this.check(await parsing);
+  }
+
+  /** The data for a hook, if there is any. `parse` may fetch, so what it gave to the last run is used again. */
+  recall(delivery: Delivery, context: Abortable): Promise<Data | undefined> {
+    const data = this.parsed.get(delivery)?.then((value) => this.check(value)) ?? this.read(delivery, context);
+    return data.catch(() => undefined);
+  }
+
+  private check(value: unknown): Data | Promise<Data> {
+    // Without a schema, the handler's signature makes `Data` what the value is.
+    return this.options.schema ? validate(value, this.options.schema) : (value as Data);
   }
 }
 
-function placeOf({ path = [] }: StandardSchemaV1.Issue): string {
-  return path.map((step) => String(typeof step === 'object' ? step.key : step)).join('.') || 'its top level';
+async function parseWith(parse: Parse, body: string, context: Abortable): Promise<unknown> {
+  try {
+    // Not awaited, so that only a synchronous SyntaxError is caught. A later one may be about some service's reply.
+    return parse(body, context);
+  } catch (error) {
+    throw textOf(error, 'name') === 'SyntaxError' ? notJson(error) : error;
+  }
 }

@@ -1,5 +1,7 @@
 import { type Check, type Checks, checkOptions, isNumber, isWhole, refuse } from './core/checks.js';
-import { isRule } from './policy/rules.js';
+import { MAX_TIMEOUT_SECONDS } from './core/deadline.js';
+import { safeJson } from './core/text.js';
+import { isRule, shadowWarnings } from './policy/rules.js';
 import { SCHEDULE_CHECKS } from './policy/schedule.js';
 import type { FifoHandlerOptions } from './types.js';
 
@@ -14,12 +16,16 @@ const CHECKS: Checks<FifoHandlerOptions> = {
     (value) => hasMethod(Object(value)['~standard'], 'validate'),
     'a Standard Schema, such as one from Zod, Valibot or ArkType',
   ],
+  parse: HOOK,
   rules: [
     (value) => Array.isArray(value) && value.every(isRule),
     'an array that holds only retryOn(…), discardOn(…) and deadLetterOn(…)',
   ],
   concurrency: [(value) => isWhole(value, 1), 'a whole number of groups, 1 or more'],
-  messageTimeoutSeconds: [(value) => isNumber(value, 0.001, 900), "seconds, above 0 and up to Lambda's limit of 900"],
+  messageTimeoutSeconds: [
+    (value) => isNumber(value, 0.001, MAX_TIMEOUT_SECONDS),
+    `seconds, above 0 and up to Lambda's limit of ${MAX_TIMEOUT_SECONDS}`,
+  ],
   checkpoint: FLAG,
   onRetry: HOOK,
   onDeadLetter: HOOK,
@@ -34,4 +40,9 @@ const CHECKS: Checks<FifoHandlerOptions> = {
 export function checkArguments<Data>(run: unknown, options: FifoHandlerOptions<Data>): void {
   if (typeof run !== 'function') refuse('The first argument of fifoHandler', run, 'the function that runs a message');
   checkOptions('fifoHandler', options, CHECKS);
+  for (const message of shadowWarnings(options.rules ?? [])) {
+    const entry = { message, event: 'warning' } as const;
+    if (options.logger) options.logger.warn(entry);
+    else console.warn(safeJson(entry));
+  }
 }

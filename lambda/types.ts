@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import type { Logger } from './core/log-entry.js';
-import type { AttemptContext, DeadLetterDetails, DiscardDetails, RetryDetails } from './core/user-code.js';
+import type { Abortable, AttemptContext, DeadLetterDetails, DiscardDetails, RetryDetails } from './core/user-code.js';
 import type { Rule } from './policy/rules.js';
 import type { ScheduleOptions } from './policy/schedule.js';
 
@@ -10,7 +10,7 @@ export interface Message<Data = string> {
   readonly groupId: string;
   /** The body as it was sent. */
   readonly body: string;
-  /** What the schema made of the body. Without a schema, the body itself. */
+  /** What `parse` and the schema made of the body. With neither, the body itself. */
   readonly data: Data;
   /** The sender's attributes: bytes for binary ones, text for strings and numbers. */
   readonly attributes: Readonly<Record<string, string | Uint8Array>>;
@@ -23,12 +23,21 @@ export type MessageFunction<Data = string> = (message: Message<Data>, context: A
 /** Runs after the fact and cannot change it. `message.data` is undefined if the body does not fit the schema. */
 export type Hook<Data, Details> = (message: Message<Data | undefined>, details: Details) => unknown;
 
+/** Turns a body into the value that the schema checks. It may be async. */
+export type Parse = (body: string, context: Abortable) => unknown;
+
 export interface FifoHandlerOptions<Data = string> extends ScheduleOptions {
   /**
    * Parses the body as JSON and checks it. A body that fails is dead-lettered at once.
    * @default - the body is not parsed
    */
   readonly schema?: StandardSchemaV1<unknown, Data>;
+  /**
+   * Replaces the parsing of the body. `InvalidBody`, or a `SyntaxError` that is thrown synchronously, dead-letters the
+   * message at once. Any other error is an ordinary failure. `CallableFunction` admits `JSON.parse`.
+   * @default parseJson, if there is a schema
+   */
+  readonly parse?: Parse | CallableFunction;
   /**
    * Other treatment for particular errors. The first rule that matches the error, or one of its causes, wins.
    * @default []

@@ -3,6 +3,7 @@ import type { Platform, Services } from '../core/platform.js';
 import { fromEnvironment, type Settings } from '../core/settings.js';
 import { queueNameOf } from '../core/sqs.js';
 import { sqsQueue } from './queue.js';
+import { dynamoSdk, sqsSdk } from './sdk.js';
 import { dynamoTable } from './table.js';
 
 /** Lambda, SQS and DynamoDB, as the environment describes them. */
@@ -12,6 +13,7 @@ export function awsPlatform(): Platform {
   let services: Promise<Services> | undefined;
   return {
     queueName: queueNameOf(settings.queueUrl),
+    queueUrl: settings.queueUrl,
     limits: settings,
     clock: realClock,
     connect: () => (services ??= connect(settings)),
@@ -24,10 +26,7 @@ export function awsPlatform(): Platform {
 }
 
 async function connect(settings: Settings): Promise<Services> {
-  const [{ SQSClient }, { DynamoDBClient }] = await Promise.all([
-    import('@aws-sdk/client-sqs'),
-    import('@aws-sdk/client-dynamodb'),
-  ]);
+  const [{ SQSClient }, { DynamoDBClient }] = await Promise.all([sqsSdk(), dynamoSdk()]);
   // The consumer retries within its own deadline. Left alone, the SQS client prefers the queue URL to AWS_ENDPOINT_URL.
   return {
     queue: sqsQueue(settings, new SQSClient({ maxAttempts: 1, useQueueUrlAsEndpoint: false })),

@@ -3,14 +3,13 @@ import type { Queue, Refused } from '../core/platform.js';
 import type { Settings } from '../core/settings.js';
 import type { Attributes } from '../core/sqs.js';
 import { VERDICT_ATTRIBUTE, withoutVerdict } from '../core/verdict.js';
-
-const sdk = (): Promise<typeof import('@aws-sdk/client-sqs')> => import('@aws-sdk/client-sqs');
+import { sqsSdk } from './sdk.js';
 
 /** The queue and its dead-letter queue on SQS. A FIFO batch has at most ten messages, so each call holds them all. */
 export function sqsQueue({ queueUrl, deadLetterQueueUrl }: Settings, client: SQSClient): Queue {
   return {
     async changeVisibility(changes, abortSignal) {
-      const { ChangeMessageVisibilityBatchCommand } = await sdk();
+      const { ChangeMessageVisibilityBatchCommand } = await sqsSdk();
       const Entries = changes.map(({ receiptHandle, seconds }, index) => ({
         Id: String(index),
         ReceiptHandle: receiptHandle,
@@ -21,16 +20,16 @@ export function sqsQueue({ queueUrl, deadLetterQueueUrl }: Settings, client: SQS
     },
 
     async delete(receipts, abortSignal) {
-      const { DeleteMessageBatchCommand } = await sdk();
+      const { DeleteMessageBatchCommand } = await sqsSdk();
       const Entries = receipts.map(({ receiptHandle }, index) => ({ Id: String(index), ReceiptHandle: receiptHandle }));
       return refused(
         await client.send(new DeleteMessageBatchCommand({ QueueUrl: queueUrl, Entries }), { abortSignal }),
       );
     },
 
-    async sendDeadLetter({ groupId, deduplicationId, body, attributes }, abortSignal) {
-      const { SendMessageCommand } = await sdk();
-      const send = (MessageAttributes: Attributes): Promise<unknown> =>
+    async sendDeadLetter({ groupId, deduplicationId, body, attributes, traceHeader }, abortSignal) {
+      const { SendMessageCommand } = await sqsSdk();
+      const send = (MessageAttributes: Attributes, trace?: string): Promise<unknown> =>
         client.send(
           new SendMessageCommand({
             QueueUrl: deadLetterQueueUrl,
@@ -38,12 +37,15 @@ export function sqsQueue({ queueUrl, deadLetterQueueUrl }: Settings, client: SQS
             MessageDeduplicationId: deduplicationId,
             MessageBody: body,
             MessageAttributes,
+            ...(trace && { MessageSystemAttributes: { AWSTraceHeader: { DataType: 'String', StringValue: trace } } }),
           }),
           { abortSignal },
         );
-      await send(attributes).catch((error: Error) => {
-        // A queue's MaximumMessageSize can be below SQS's own, and then the verdict may be what does not fit.
-        if (!error.name.startsWith('InvalidParameterValue') || !(VERDICT_ATTRIBUTE in attributes)) throw error;
+      await send(attributes, traceHeader).catch((error: Error) => {
+        // What we added must not cost the dead letter. A queue's MaximumMessageSize can be below SQS's own, so that the
+        // verdict does not fit, and SQS checks the form of a trace header.
+        const hasExtras = VERDICT_ATTRIBUTE in attributes || traceHeader !== undefined;
+        if (!error.name.startsWith('InvalidParameterValue') || !hasExtras) throw error;
         return send(withoutVerdict(attributes));
       });
     },

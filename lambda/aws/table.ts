@@ -1,6 +1,7 @@
 import type { AttributeValue, DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { LEDGER_INDEX, LEDGER_TABLE, type Row, type Table } from '../core/ledger.js';
 import { SQS } from '../core/sqs.js';
+import { dynamoSdk } from './sdk.js';
 
 type Item = Record<string, AttributeValue>;
 
@@ -9,7 +10,6 @@ const { partitionKey, timeToLive } = LEDGER_TABLE;
 /** A day longer than any queue can keep the message, or its dead letter. */
 const ROW_LIFE_SECONDS = SQS.retentionSeconds + 86_400;
 
-const sdk = (): Promise<typeof import('@aws-sdk/client-dynamodb')> => import('@aws-sdk/client-dynamodb');
 const idOf = (item: Item): string => item[partitionKey]?.S ?? '';
 /** The attribute that holds a row's JSON. */
 const attributeOf = (id: string): string => (id.includes('#') ? 'value' : 'history');
@@ -38,7 +38,7 @@ function toItem({ id, version, json, listing }: Row): Item {
 export function dynamoTable(name: string, client: DynamoDBClient): Table {
   return {
     async read(ids, abortSignal) {
-      const { BatchGetItemCommand } = await sdk();
+      const { BatchGetItemCommand } = await dynamoSdk();
       const rows = new Map<string, Row | undefined>(ids.map((id) => [id, undefined]));
       const Keys = [...rows.keys()].map((id) => ({ [partitionKey]: { S: id } }));
       const command = new BatchGetItemCommand({ RequestItems: { [name]: { Keys, ConsistentRead: true } } });
@@ -52,7 +52,7 @@ export function dynamoTable(name: string, client: DynamoDBClient): Table {
     },
 
     async write(row, abortSignal) {
-      const { PutItemCommand } = await sdk();
+      const { PutItemCommand } = await dynamoSdk();
       const command = new PutItemCommand({
         TableName: name,
         Item: toItem(row),

@@ -1,3 +1,6 @@
+/** The longest timeout that Lambda accepts for a function. */
+export const MAX_TIMEOUT_SECONDS = 1_800;
+
 /** How an invocation's time is shared out. Times are epoch milliseconds, in the order in which they come. */
 export interface Deadline {
   readonly startedAt: number;

@@ -25,10 +25,10 @@ export class MessageTimeout extends Error {
   override readonly name = 'MessageTimeout';
 }
 
-/** The body is not JSON or does not fit the schema. */
+/** Dead-letters the message at once as `invalid-body`. Throw it from `parse` when no retry could mend the body. */
 export class InvalidBody extends Error {
   override readonly name = 'InvalidBody';
-  /** The schema's own words. They can quote the body, so they go with the dead letter and not into the log. */
+  /** Words that may quote the body, such as a schema's own. They go with the dead letter and not into the log. */
   readonly detail: string | undefined;
 
   constructor(message: string, detail?: string) {

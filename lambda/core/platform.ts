@@ -18,6 +18,7 @@ export interface DeadLetter {
   readonly deduplicationId: string;
   readonly body: string;
   readonly attributes: Attributes;
+  readonly traceHeader?: string;
 }
 
 /** The entries that a batch call refused although the call itself succeeded, by position, with the cause. */
@@ -44,6 +45,7 @@ export interface Job {
 /** All that the consumer needs from the world, so that the same code runs on AWS and in the simulator. */
 export interface Platform {
   readonly queueName: string;
+  readonly queueUrl?: string;
   readonly limits: QueueLimits;
   readonly clock: Clock;
   /** Loads the AWS SDK on first use. */

@@ -1,7 +1,7 @@
 import type { Ending, TimedOut } from '../core/ending.js';
 import { InvalidBody, isRetryLater } from '../core/errors.js';
 import type { Failure } from '../core/history.js';
-import { causeChain, describe, orElse, shortened } from '../core/thrown.js';
+import { describe, errorsIn, orElse, shortened } from '../core/thrown.js';
 import type { Attempts } from '../core/user-code.js';
 import type { Reason } from '../core/verdict.js';
 import type { Decision, Situation, Turn } from './decision.js';
@@ -40,7 +40,7 @@ function excuseTimeout(run: Run, { limit, startedAt, eventLoopWasBusy }: TimedOu
 /** `reason` is that of the dead letter, should this be the last attempt. */
 function decideFailure(situation: Situation, error: unknown, reason: Reason, mistakes: Set<string>): Decision {
   const { policy, history } = situation;
-  const later = causeChain(error).find((link) => orElse(() => isRetryLater(link), false));
+  const later = errorsIn(error).find((link) => orElse(() => isRetryLater(link), false));
   const isInvalid = orElse(() => error instanceof InvalidBody, false);
   const rule = isInvalid || later ? undefined : firstMatch(policy.rules, error, mistakes);
   const treatment = rule ?? policy.otherwise;

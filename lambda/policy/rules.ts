@@ -1,13 +1,14 @@
 import { type Checks, checkOptions, refuse } from '../core/checks.js';
-import { causeChain } from '../core/thrown.js';
+import { causeChain, errorsIn, membersOf, property } from '../core/thrown.js';
 import { ask } from './callbacks.js';
 import { SCHEDULE_CHECKS, type ScheduleOptions } from './schedule.js';
 
 type ErrorClass = abstract new (...args: never[]) => object;
 type Predicate = (error: unknown) => boolean;
+type OneMatcher = ErrorClass | Predicate;
 
 /** An error class, a synchronous predicate, or a list of these. */
-export type Matcher = ErrorClass | Predicate | readonly (ErrorClass | Predicate)[];
+export type Matcher = OneMatcher | readonly OneMatcher[];
 
 /** What is left out is as in the handler's own options. */
 export interface RetryOptions extends ScheduleOptions {
@@ -22,7 +23,7 @@ export interface Rule {
   readonly action: 'retry' | 'discard' | 'dead-letter';
   /** As it would be written: `retryOn(Throttled)`. */
   readonly name: string;
-  readonly matches: readonly Predicate[];
+  readonly matchers: readonly OneMatcher[];
   readonly options: RetryOptions;
 }
 
@@ -48,14 +49,39 @@ export function deadLetterOn(...matchers: [Matcher, ...Matcher[]]): Rule {
 }
 
 export function isRule(value: unknown): value is Rule {
-  return Array.isArray((value as Rule | undefined)?.matches);
+  return Array.isArray((value as Rule | undefined)?.matchers);
 }
 
-/** The first rule that matches the error or any of its causes. */
+/** The first rule that matches the error, any of its causes, or any member of an `AggregateError` among them. */
 export function firstMatch<R extends Rule>(rules: readonly R[], error: unknown, mistakes: Set<string>): R | undefined {
-  const chain = causeChain(error);
-  return rules.find(({ name, matches }) =>
-    chain.some((link) => matches.some((match) => ask(name, () => match(link), mistakes))),
+  const all = errorsIn(error);
+  return rules.find(({ name, matchers, action, options }) => {
+    const matched = all.filter((one) => matchers.some((matcher) => ask(name, () => matches(matcher, one), mistakes)));
+    // A discard cannot be undone, so `Promise.any` of one mirror that is Gone and one that is down is not Gone.
+    const mayDiscard = action === 'discard' || options.whenExhausted === 'discard';
+    return mayDiscard ? isExplainedBy(matched, error, new Set(all)) : matched.length > 0;
+  });
+}
+
+/** Whether one of `matched` is in the error's cause chain, or in that of every member of an `AggregateError` there. */
+function isExplainedBy(matched: readonly unknown[], error: unknown, unopened: Set<unknown>): boolean {
+  return causeChain(error).some((link) => {
+    if (matched.includes(link)) return true;
+    const members = unopened.delete(link) ? membersOf(link) : [];
+    return members.length > 0 && members.every((member) => isExplainedBy(matched, member, unopened));
+  });
+}
+
+/** One for each matcher that can never decide, because an earlier rule takes all that it would match. */
+export function shadowWarnings(rules: readonly Rule[]): string[] {
+  return rules.flatMap((rule, index) =>
+    rule.matchers.flatMap((matcher) => {
+      const covers = (earlier: OneMatcher): boolean =>
+        earlier === matcher || (isClass(earlier) && isInstance(matcher.prototype, earlier));
+      const shadow = rules.slice(0, index).find(({ matchers }) => matchers.some(covers));
+      if (!shadow) return [];
+      return `${rule.name} never matches ${nameOf(matcher)}, because ${shadow.name} comes first. The first match wins, so list the narrower rule first`;
+    }),
   );
 }
 
@@ -63,19 +89,35 @@ function toRule(action: Rule['action'], verb: string, given: readonly Matcher[],
   const matchers = given.flat();
   if (matchers.length === 0)
     throw new TypeError(`${verb} was given nothing to match. Pass an error class or a predicate.`);
-  const matches = matchers.map((matcher): Predicate => {
+  for (const matcher of matchers) {
     if (typeof matcher !== 'function') refuse(`The matcher of ${verb}`, matcher, 'an error class or a predicate');
-    return isClass(matcher) ? (error) => error instanceof matcher : matcher;
-  });
-  const names = matchers.map((matcher) => matcher.name || 'predicate');
-  return { action, name: `${verb}(${names.join(', ')})`, matches, options };
+  }
+  return { action, name: `${verb}(${matchers.map(nameOf).join(', ')})`, matchers, options };
+}
+
+const nameOf = (matcher: OneMatcher): string => matcher.name || 'predicate';
+
+function matches(matcher: OneMatcher, error: unknown): unknown {
+  // `throw Gone` is a slip for `throw new Gone()`. A constructor that inherits from nothing looks like a predicate.
+  if (error === matcher || (matcher.prototype && isInstance(error, matcher))) return true;
+  return !isClass(matcher) && matcher(error);
+}
+
+/** As `instanceof`, but a built-in class is known by its name: `vm` and Jest have their own `Error` and `TypeError`. */
+function isInstance(error: unknown, matcher: OneMatcher): boolean {
+  if (error instanceof matcher) return true;
+  if (property(globalThis, matcher.name) !== matcher) return false;
+  for (let one = error; Object(one) === one; one = Object.getPrototypeOf(one)) {
+    if (property(one, 'constructor.name') === matcher.name) return true;
+  }
+  return false;
 }
 
 /**
  * Classes and built-in constructors have a read-only `prototype`; classes compiled to ES5 only inherit from Error.
  * Calling a built-in one as a predicate would return an error object, which is truthy and so would match everything.
  */
-function isClass(matcher: ErrorClass | Predicate): matcher is ErrorClass {
+function isClass(matcher: OneMatcher): matcher is ErrorClass {
   const prototype = Object.getOwnPropertyDescriptor(matcher, 'prototype');
   return prototype !== undefined && (!prototype.writable || 'message' in Object(prototype.value));
 }

@@ -1,4 +1,5 @@
 import type { Delivery } from '../core/delivery.js';
+import { forwardedTraceHeader } from '../core/trace-header.js';
 import { type Verdict, withoutVerdict, withVerdict } from '../core/verdict.js';
 import type { Calls } from './calls.js';
 
@@ -11,8 +12,9 @@ export class BatchQueue {
     const { id, groupId, body } = delivery;
     const sent = { ...verdict, queue: this.calls.platform.queueName };
     const attributes = withVerdict(body, withoutVerdict(delivery.attributes), sent);
+    const traceHeader = forwardedTraceHeader(delivery.traceHeader);
     const failed = await this.calls.retryUntil(until, 'send a dead letter', [delivery], ({ queue }, _, signal) =>
-      queue.sendDeadLetter({ groupId, body, attributes, deduplicationId: id }, signal),
+      queue.sendDeadLetter({ groupId, body, attributes, traceHeader, deduplicationId: id }, signal),
     );
     return failed.length === 0;
   }

@@ -1,5 +1,5 @@
 import type { SQSHandler } from 'aws-lambda';
-import { fifoHandler, type Message } from 'sqs-unjam';
+import { type FifoHandlerOptions, fifoHandler, type Message } from 'sqs-unjam';
 import { z } from 'zod';
 
 const schema = z.object({ total: z.string().transform(Number) });
@@ -20,3 +20,14 @@ fifoHandler((message: Message<Order>) => message.data.total);
 fifoHandler<Order>(() => {});
 // @ts-expect-error: it is attempts
 fifoHandler(() => {}, { retries: 2 });
+
+export const rounded = fifoHandler(({ data }) => data.total.toFixed(), { schema, parse: JSON.parse });
+export const fetched = fifoHandler(({ data }) => data.total.toFixed(), {
+  schema,
+  parse: async (body, { signal }) => (await fetch(body.trim(), { signal })).json(),
+});
+// @ts-expect-error: without a schema, nothing is known of what parse gives
+fifoHandler(({ data }) => data.toUpperCase(), { parse: (body) => body.split(',') });
+export const hooked = fifoHandler(({ data }) => data.toUpperCase(), { onRetry: ({ data }) => data?.toUpperCase() });
+const common: FifoHandlerOptions = { attempts: 3 };
+export const shared = fifoHandler(({ data }) => data.toUpperCase(), common);
