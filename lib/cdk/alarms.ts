@@ -1,7 +1,6 @@
 import { Alarm, ComparisonOperator, type IMetric, Stats, TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { NodejsFunction } from 'aws-cdk-lib/aws-lambda-nodejs';
-import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import { SQS } from '../../lambda/core/sqs.js';
 import { HIGHEST_FLOOR_SECONDS } from '../../lambda/policy/waits.js';
@@ -11,6 +10,7 @@ import { EACH_MINUTE, handlerMetric } from './metrics.js';
 import { letAlarmsPublish } from './permissions.js';
 import type { FifoConsumerProps } from './props.js';
 import { refuse, warn } from './report.js';
+import type { Storage } from './storage.js';
 import { known, secondsOf } from './values.js';
 
 export interface Alarms {
@@ -36,9 +36,7 @@ export interface Alarms {
   readonly recursion: Alarm;
 }
 
-export interface Watched {
-  readonly queue: IQueue;
-  readonly deadLetterQueue: IQueue;
+export interface Watched extends Storage {
   readonly function: NodejsFunction;
 }
 
@@ -117,10 +115,13 @@ export function createAlarms(scope: Construct, props: FifoConsumerProps, limits:
     );
   }
 
-  const { queue, deadLetterQueue, function: fn } = watched;
+  const { queue, deadLetterQueue, ledger, function: fn } = watched;
   const alarm = (id: string, spec: AlarmSpec): Alarm => createAlarm(scope, props, id, spec);
   // Not `npx unjam`: outside a project that has this package, npx would fetch whatever has that name on npm.
-  const run = (command: string): string => `"unjam ${command} --queue-url ${queue.queueUrl}"`;
+  const run = (command: string): string => {
+    const table = command === 'doctor' ? '' : ` --ledger-table ${ledger.tableName}`;
+    return `"unjam ${command} --queue-url ${queue.queueUrl}${table}"`;
+  };
   const tooOld = {
     threshold: oldestMessageSeconds(scope, props, limits),
     description: `A message has waited too long: its group is stuck, or the consumer is behind. Run ${run('status')}, then ${run('doctor')}.`,

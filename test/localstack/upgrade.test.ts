@@ -8,6 +8,7 @@ import { depth, orders, outcomeOf, send } from './support/orders.js';
 import { unjam } from './support/programs.js';
 import { checkoutOf } from './support/release.js';
 import { deployed, setMapping } from './support/stack.js';
+import { TARGET } from './target.js';
 
 const VERSION_0_1_0 = '6007ca2';
 const entry = 'test/localstack/handlers/patient.ts';
@@ -53,8 +54,14 @@ test('a stack of 0.1.0 is updated in place, and keeps its dead letter and the co
   ]);
 });
 
-test('doctor finds nothing amiss in the updated stack', async () => {
+// LocalStack reports an update of a table as done, and does nothing.
+const [title, findings] =
+  process.env[TARGET] === 'localstack'
+    ? ['on LocalStack the update adds no index, and doctor says so', [{ id: 'ledger-index-missing' }]]
+    : ['the update adds the index, and doctor finds nothing amiss', []];
+
+test(title, async () => {
   const { stdout } = await unjam('doctor', '--stack', stack.name, '--json');
 
-  expect(JSON.parse(stdout)).toMatchObject({ findings: [], unchecked: [] });
+  expect(JSON.parse(stdout)).toMatchObject({ findings, unchecked: [] });
 });

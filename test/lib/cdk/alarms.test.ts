@@ -85,7 +85,10 @@ describe('by default', () => {
     const text = alarm(name)
       .AlarmDescription['Fn::Join'][1].map((part) => part.Ref ?? part)
       .join('');
-    for (const command of commands) expect(text).toContain(`"unjam ${command} --queue-url ${Ref}"`);
+    for (const command of commands) {
+      const table = command === 'doctor' ? '' : ` --ledger-table ${stack.resolve(consumer.ledger.tableName).Ref}`;
+      expect(text).toContain(`"unjam ${command} --queue-url ${Ref}${table}"`);
+    }
   });
 
   test('an idle consumer is not in alarm, and there is no dashboard', () => {

@@ -7,7 +7,7 @@ import { simulate } from 'sqs-unjam/testing';
 import cdkJson from '../../../cdk.json';
 import { build, newApp, sampleExports } from './support.js';
 
-const { ShippingStack, handler } = sampleExports('sns.md');
+const { addShipping, handler } = sampleExports('sns.md');
 
 const fromTopic = {
   Effect: 'Allow',
@@ -16,7 +16,9 @@ const fromTopic = {
 };
 
 test("the manual's subscription joins the queue's one policy, beside the TLS rule, and waits for it", () => {
-  const template = Template.fromStack(new ShippingStack(newApp(), 'Test'));
+  const stack = new Stack(newApp(), 'Test');
+  addShipping(stack);
+  const template = Template.fromStack(stack);
   const [subscription] = Object.values(template.findResources('AWS::SNS::Subscription'));
   const [queue] = subscription.Properties.Endpoint['Fn::GetAtt'];
   // A queue has one policy, so a second resource would overwrite the first.

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { REASONS } from '../../../lambda/core/verdict.js';
 import { CONSUMER_RULES } from '../../../lib/audit/consumer-rules.js';
+import { LEDGER_RULES } from '../../../lib/audit/ledger-rules.js';
 import { QUEUE_RULES } from '../../../lib/audit/queue-rules.js';
 import { page, ROOT, samples } from '../../support/manual.js';
 import { useCommand, VERDICT } from './support.js';
@@ -31,8 +32,8 @@ test("the manual's commands run in turn, on its sample files, and print what it 
 }, 120_000);
 
 test('the manual has every reason and every finding', () => {
-  for (const name of Object.keys({ ...REASONS, ...QUEUE_RULES, ...CONSUMER_RULES })) {
-    expect(page(PAGE)).toContain(`\`${name}\``);
+  for (const name of Object.keys({ ...REASONS, ...QUEUE_RULES, ...CONSUMER_RULES, ...LEDGER_RULES })) {
+    expect(page(PAGE) + page('construct.md')).toContain(`\`${name}\``);
   }
 });
 
