@@ -50,7 +50,7 @@ test('the idempotency sample charges once for an order that is sent twice', asyn
   const lines = [];
   const drained = new EventEmitter();
   const stack = await startStack({
-    entry: saved['idempotency.md'][0],
+    entry: join(folder, 'recipes.md/idempotent.ts'),
     environment: { IDEMPOTENCY_TABLE: 'charges' },
     onEvent({ type, line, message }) {
       if (type === 'log') lines.push(line);
@@ -63,7 +63,7 @@ test('the idempotency sample charges once for an order that is sent twice', asyn
       stack.queue.send({ groupId: 'a', body: JSON.stringify({ orderId }), deduplicationId: String(index) });
     }
     await once(drained, 'done');
-    expect(lines.filter((line) => !line.includes('_aws'))).toEqual(['{"charged":"A"}', '{"charged":"B"}']);
+    expect(lines.filter((line) => !line.includes('_aws'))).toEqual(['charged A', 'charged B']);
   } finally {
     await stack.stop();
   }

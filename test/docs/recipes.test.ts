@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { SpanStatusCode } from '@opentelemetry/api';
+import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
+import { simulate, sleep } from 'sqs-unjam/testing';
+import { ROOT, saveSamples } from '../support/manual.js';
+
+// Inside the checkout, so that the recipes find its packages.
+mkdirSync(join(ROOT, '.cache'), { recursive: true });
+const folder = mkdtempSync(join(ROOT, '.cache/recipes-'));
+saveSamples('recipes.md', folder);
+afterAll(() => rmSync(folder, { recursive: true }));
+afterEach(() => jest.restoreAllMocks());
+
+const setVariables = (variables) => jest.replaceProperty(process, 'env', { ...process.env, ...variables });
+const inOneGroup = (...bodies) => bodies.map((body) => ({ groupId: 'a', body }));
+
+/** What a recipe printed, as text, and each message's fate or the reason for it. */
+async function follow(recipe, messages) {
+  const printed = [];
+  jest.spyOn(console, 'log').mockImplementation((value) => printed.push(String(value)));
+  const simulation = await simulate(require(join(folder, recipe)).handler, messages, { hangAfterMs: 50_000 });
+  return { printed, fates: simulation.messages.map(({ fate, verdict }) => verdict?.reason ?? fate) };
+}
+
+test("SNS's envelope is unwrapped with every digit, and anything else is an invalid body", async () => {
+  const wrapped = (Message) => JSON.stringify({ Type: 'Notification', Message });
+  const messages = inOneGroup('{"orderId":1}', wrapped('text'), wrapped('{"orderId":1234567890123456789}'));
+  expect(await follow('sns.ts', messages)).toEqual({
+    printed: ['1234567890123456789'],
+    fates: ['invalid-body', 'invalid-body', 'succeeded'],
+  });
+});
+
+test('each event type reaches its own case, and an unknown one is an invalid body', async () => {
+  const event = (type, detail) => JSON.stringify({ source: 'shop', 'detail-type': type, detail });
+  const messages = inOneGroup(event('Paid', { total: 12 }), event('Lost', {}), event('Cancelled', { why: 'late' }));
+  expect(await follow('events.ts', messages)).toEqual({
+    printed: ['12', 'late'],
+    fates: ['succeeded', 'invalid-body', 'succeeded'],
+  });
+});
+
+test('a failed download from S3 is retried, and an object that is not JSON is an invalid body', async () => {
+  const replies = {
+    '/payloads/late': [
+      [404, '<Error><Code>NoSuchKey</Code></Error>'],
+      [200, '{"lines":["a","b"]}'],
+    ],
+    '/payloads/text': [[200, 'text']],
+  };
+  const server = createServer(({ url }, response) => {
+    const [status, body] = replies[url.split('?')[0]].shift();
+    response.writeHead(status, { connection: 'close' }).end(body);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  setVariables({ BUCKET: 'payloads', AWS_ENDPOINT_URL: `http://127.0.0.1:${server.address().port}` });
+
+  const outcome = await follow('s3.ts', inOneGroup('late', 'text')).finally(() => server.close());
+  expect(outcome).toEqual({ printed: ['2'], fates: ['succeeded', 'invalid-body'] });
+});
+
+test('while groups overlap, each log line and span belongs to its own message', async () => {
+  const exporter = new InMemorySpanExporter();
+  new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).register();
+  // This makes Powertools write through the global console.
+  setVariables({ POWERTOOLS_DEV: 'true' });
+  const info = jest.spyOn(console, 'info').mockImplementation(() => {});
+  jest.spyOn(console, 'warn').mockImplementation(() => {});
+  const seconds = { a: [3], b: [2], c: ['fail', 1] };
+  jest.spyOn(globalThis, 'fetch').mockImplementation(async (url) => {
+    const taken = seconds[url.at(-1)].shift();
+    if (taken === 'fail') throw new Error('it failed');
+    await sleep(taken);
+    return { status: 200 };
+  });
+  const traceOf = (groupId) => groupId.repeat(32);
+  const messages = ['a', 'b', 'c'].map((groupId) => ({
+    groupId,
+    body: 'order',
+    attributes: { traceparent: `00-${traceOf(groupId)}-00f067aa0ba902b7-01` },
+  }));
+
+  expect((await follow('traced.ts', messages)).fates).toEqual(['succeeded', 'succeeded', 'succeeded']);
+  expect(info.mock.calls.map(([line]) => JSON.parse(line))).toMatchObject(
+    ['b', 'a', 'c'].map((groupId) => ({ groupId, traceId: traceOf(groupId) })),
+  );
+  expect(exporter.getFinishedSpans().map((span) => [span.spanContext().traceId, span.status.code])).toEqual([
+    [traceOf('c'), SpanStatusCode.ERROR],
+    ...['b', 'a', 'c'].map((groupId) => [traceOf(groupId), SpanStatusCode.UNSET]),
+  ]);
+});
