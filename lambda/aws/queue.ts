@@ -6,7 +6,10 @@ import { VERDICT_ATTRIBUTE, withoutVerdict } from '../core/verdict.js';
 import { sqsSdk } from './sdk.js';
 
 /** The queue and its dead-letter queue on SQS. A FIFO batch has at most ten messages, so each call holds them all. */
-export function sqsQueue({ queueUrl, deadLetterQueueUrl }: Settings, client: SQSClient): Queue {
+export function sqsQueue(
+  { queueUrl, deadLetterQueueUrl }: Pick<Settings, 'queueUrl' | 'deadLetterQueueUrl'>,
+  client: SQSClient,
+): Queue {
   return {
     async changeVisibility(changes, abortSignal) {
       const { ChangeMessageVisibilityBatchCommand } = await sqsSdk();

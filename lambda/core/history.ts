@@ -58,7 +58,7 @@ export interface History {
   readonly vouchesFor?: readonly string[];
 }
 
-const WAIT_STATES = ['retrying', 'postponed', 'spared', 'held'] as const;
+export const WAIT_STATES = ['retrying', 'postponed', 'spared', 'held'] as const;
 
 /** Why a head waits and until when, and what an operator's command needs to end that early. */
 export interface Waiting {

@@ -23,3 +23,9 @@ export function explain(thrown: unknown): string {
   if (path && errno) return `Cannot use ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? code}.`;
   return error.$metadata ? `${name}: ${message}` : error.message;
 }
+
+/** The line that ends a command for which a permission is missing, and no line for any other error. */
+export function howToGrant(thrown: unknown): string[] {
+  if (!types.isNativeError(thrown) || !isDenied(thrown)) return [];
+  return ["Grant it: docs/command.md lists the permissions, and the construct's grantOperate() gives them all."];
+}

@@ -12,8 +12,16 @@ export interface TargetOptions {
   readonly json?: boolean;
 }
 
-export function addTargetOptions(command: Command): Command {
+/** Those of a command that needs the ledger too. */
+export interface LedgerOptions extends TargetOptions {
+  readonly ledgerTable?: string;
+}
+
+export const NAME_THE_LEDGER = 'Pass --stack or --ledger-table, or set UNJAM_LEDGER_TABLE.';
+
+export function onQueue(command: Command): Command {
   return command
+    .option('--json', 'print the result as JSON')
     .optionsGroup('Finding the queue:')
     .addOption(
       new Option(
@@ -35,8 +43,16 @@ export function addTargetOptions(command: Command): Command {
     );
 }
 
+export function onLedger(command: Command): Command {
+  return onQueue(command).option('--ledger-table <name>', 'the ledger, if no stack names it (env: UNJAM_LEDGER_TABLE)');
+}
+
+export function examples(...commands: string[]): string {
+  return `\nExamples:\n${commands.map((command) => `  unjam ${command}`).join('\n')}`;
+}
+
 /** An unset shell variable must not turn into the default stack or account. */
-function filled(text: string): string {
+export function filled(text: string): string {
   if (text) return text;
   throw new InvalidArgumentError('It is empty.');
 }

@@ -4,6 +4,7 @@ import { explain } from './explain.js';
 
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\x1b[K';
+const CLEAR_SCREEN = '\x1b[H\x1b[J';
 
 const { stdin, stdout, stderr } = process;
 let drawnAt: number | undefined;
@@ -33,6 +34,11 @@ function print({ json }: Format, result: object, lines: readonly string[], onFai
     onFailure();
   });
   stdout.write(json ? `${safeJson(result)}\n` : asText(lines));
+}
+
+/** A result that replaces the last one on a terminal, and follows it elsewhere. The caller sees to a closed output. */
+export function redraw({ json }: Format, result: object, lines: readonly string[]): void {
+  stdout.write(json ? `${safeJson(result)}\n` : stdout.isTTY ? CLEAR_SCREEN + asText(lines) : asText([...lines, '']));
 }
 
 /** Whatever is not the result goes to standard error. */

@@ -1,7 +1,8 @@
 import { Command } from 'commander';
 import { addFilterOptions } from './dlq/filter-options.js';
-import { explain } from './explain.js';
-import { addTargetOptions, groupId, origin, port, rate, wholeNumber, wholeNumbers } from './options.js';
+import { explain, howToGrant } from './explain.js';
+import { addGroups, addOutage, addPause, addStatus } from './groups/program.js';
+import { examples, groupId, onQueue, origin, port, rate, wholeNumber, wholeNumbers } from './options.js';
 import { note } from './output.js';
 
 // Each command is loaded when it runs, so that `--help` does not wait for the AWS SDK.
@@ -10,7 +11,7 @@ export async function main(): Promise<void> {
   try {
     await program().parseAsync();
   } catch (error) {
-    note(...`error: ${explain(error)}`.split('\n'));
+    note(...`error: ${explain(error)}`.split('\n'), ...howToGrant(error));
     process.exitCode ||= 1;
   }
 }
@@ -20,11 +21,15 @@ function program(): Command {
     .description('Send to an SQS FIFO queue in order, see what is stuck, and redrive without loss.')
     .configureOutput({ outputError: (text) => note(...text.trimEnd().split('\n')) })
     .showHelpAfterError('Add --help to see the options and examples.')
-    .addHelpText('after', examples('demo', 'send --poison 5', 'dlq list', 'dlq redrive', 'doctor --stack Orders'));
+    .addHelpText(
+      'after',
+      examples('demo', 'send --poison 5', 'status', 'groups', 'dlq list', 'dlq redrive', 'doctor --stack Orders'),
+    );
   addSend(unjam);
-  onQueue(unjam.command('status').description('count the messages that wait, are in flight or are dead-lettered'))
-    .addHelpText('after', examples('status', 'status --stack Orders --region eu-west-1 --json'))
-    .action(async (options) => (await import('./commands/status.js')).run(options));
+  addStatus(unjam);
+  addGroups(unjam);
+  addPause(unjam);
+  addOutage(unjam);
   addDeadLetters(unjam);
   onQueue(unjam.command('doctor').description('audit any FIFO queue and its Lambda mapping'))
     .addHelpText('after', examples('doctor', 'doctor --queue-url "$QUEUE_URL" --json'))
@@ -110,12 +115,4 @@ function addLocalRuns(unjam: Command): void {
     .option('--json', 'print JSON')
     .addHelpText('after', examples('dev', 'dev src/handler.ts --batch-size 5'))
     .action(async (entry, options) => (await import('./commands/dev.js')).run({ entry, ...options }));
-}
-
-function onQueue(command: Command): Command {
-  return addTargetOptions(command.option('--json', 'print the result as JSON'));
-}
-
-function examples(...commands: string[]): string {
-  return `\nExamples:\n${commands.map((command) => `  unjam ${command}`).join('\n')}`;
 }

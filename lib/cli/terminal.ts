@@ -21,3 +21,9 @@ export function wrapped(text: string, indent = ''): string[] {
   const lines = text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, 'g')) ?? [];
   return lines.map((line) => indent + line);
 }
+
+/** Printable text of at most `width` characters. */
+export function shortened(text: string, width: number): string {
+  const characters = [...printable(text.slice(0, 2 * width + 2))];
+  return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : characters.join('');
+}

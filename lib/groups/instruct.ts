@@ -36,6 +36,7 @@ export async function instruct(ports: Ports, head: Head, wish: Wish): Promise<Ou
 
 /** The first half: writes the instruction, unless one is pending. Gives `undefined` if the message has moved on. */
 export async function give(ports: Ports, { messageId }: Head, wish: Wish): Promise<Given | undefined> {
+  checkFits(wish);
   const { table, clock } = ports;
   const [row, instructionRow] = await readRows(ports, [messageId, instructionId(messageId)]);
   const history = historyIn(row);
@@ -45,14 +46,7 @@ export async function give(ports: Ports, { messageId }: Head, wish: Wish): Promi
   if (!instruction || !isPending(instruction, history)) {
     const version = Math.max(history.obeyed ?? 0, instructionRow?.version ?? 0) + 1;
     instruction = { version, action: wish.action, at: clock.now(), body: wish.body ?? instruction?.body };
-    const written = toInstructionRow(messageId, instruction);
-    if (!fitsInTable(written)) {
-      throw new Error(
-        'The mended body does not fit in the ledger, which takes 400 KB with every quote and backslash counted twice. ' +
-          'Shorten it, or skip the message and send the mended one anew.',
-      );
-    }
-    if (!(await table.write(written))) instruction = await winner(ports, messageId);
+    if (!(await table.write(toInstructionRow(messageId, instruction)))) instruction = await winner(ports, messageId);
   }
   const overruled = instruction.action !== wish.action || (wish.body !== undefined && wish.body !== instruction.body);
   return { messageId, history, instruction, overruled };
@@ -64,6 +58,14 @@ export async function carryOut(ports: Ports, head: Head, given: Given | undefine
   if (!given) return { groupId, messageId, result: 'moved-on', followersLeft: 0, overruled: false };
   const { instruction, overruled } = given;
   return { groupId, messageId, instruction, overruled, ...(await wake(ports, given, turns)) };
+}
+
+export function checkFits(wish: Wish): void {
+  if (fitsInTable(toInstructionRow('', { version: 1, at: 0, ...wish }))) return;
+  throw new Error(
+    'The mended body does not fit in the ledger, which takes 400 KB with every quote and backslash counted twice. ' +
+      'Shorten it, or skip the message and redrive it with --body.',
+  );
 }
 
 async function winner(ports: Ports, messageId: string): Promise<Instruction> {

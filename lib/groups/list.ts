@@ -34,6 +34,8 @@ export interface GroupDetails extends WaitingGroup {
   readonly pending: Instruction | undefined;
 }
 
+const COUNT_LAG_MS = 60_000;
+
 /** The groups that wait, the longest first and the overdue last. It reads no row but theirs. */
 export async function listWaiting({ index, queueName, clock }: Ports): Promise<WaitingGroup[]> {
   const rows = await Promise.all(listKeys(queueName, 'waiting').map((list) => index.query(list)));
@@ -58,6 +60,14 @@ export async function findWaiting(ports: Ports, groupId: string): Promise<GroupD
   const instruction = parseInstruction(instructionRow);
   const pending = instruction && isPending(instruction, historyIn(row)) ? instruction : undefined;
   return group && { ...group, body: parseStoredBody(bodyRow), mendedBody: instruction?.body, pending };
+}
+
+/**
+ * An empty queue has no heads, whatever the ledger says: a purge or the backstop takes a message and leaves its row.
+ * SQS's count can lag, so it says nothing about a message that was handed back in the last minute.
+ */
+export function withoutDeparted<Group extends WaitingGroup>(groups: Group[], inQueue: number, now: number): Group[] {
+  return inQueue > 0 ? groups : groups.filter(({ wait }) => now - wait.invocationStartedAt < COUNT_LAG_MS);
 }
 
 /** A group has one head. If two of its rows are listed, the one that began to wait first is stale. */

@@ -93,7 +93,8 @@ export async function startServer(options: ServerOptions = {}): Promise<LocalSer
 
   server.on('request', async (request, response) => {
     const reply = await replyTo(request, response).catch(toReply);
-    if (reply) response.writeHead(reply.status, { 'content-type': CONTENT_TYPE, ...reply.headers }).end(reply.body);
+    const headers = { 'content-type': CONTENT_TYPE, date: new Date(clock.now()).toUTCString(), ...reply?.headers };
+    if (reply) response.writeHead(reply.status, headers).end(reply.body);
   });
   return {
     endpoint,

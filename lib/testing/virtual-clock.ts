@@ -49,7 +49,7 @@ export class VirtualClock implements Clock {
   }
 
   /** Fires the timers in order until none is left, or until `stopsBefore` the time of the next. */
-  async run(stopsBefore: (nextSeconds: number) => boolean): Promise<void> {
+  async run(stopsBefore: (nextSeconds: number) => boolean = () => false): Promise<void> {
     for (;;) {
       await new Promise((resolve) => setImmediate(resolve));
       if (this.holders.size > 0) {

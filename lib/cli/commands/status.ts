@@ -1,20 +1,47 @@
-import { NAME_THE_SOURCE } from '../../dead-letters/queues.js';
-import { readQueue, totalIn } from '../../sqs/queue-state.js';
+import { realClock } from '../../../lambda/core/clock.js';
 import { findTarget } from '../aws/target.js';
-import type { TargetOptions } from '../options.js';
-import { report } from '../output.js';
-import { table } from '../terminal.js';
+import { explain } from '../explain.js';
+import type { LedgerOptions } from '../options.js';
+import { note, redraw, report } from '../output.js';
+import { type Status, statusReader } from '../status/read.js';
+import { statusJson, statusLines } from '../status/screen.js';
+import { stopSignal } from '../stop-signal.js';
 
-export async function run(options: TargetOptions): Promise<void> {
-  const { sqs, queueUrl } = await findTarget(options);
-  const { name, waiting, inFlight, delayed, redrive } = await readQueue(sqs, queueUrl);
-  // Those that a listing or a redrive holds in flight are dead letters still.
-  const deadLettered = redrive ? totalIn(await readQueue(sqs, redrive.url)) : null;
+interface Options extends LedgerOptions {
+  readonly watch?: boolean;
+}
 
-  const counts = [name, waiting + delayed, inFlight, deadLettered ?? '-'];
-  const lines = table(['QUEUE', 'WAITING', 'IN FLIGHT', 'DEAD-LETTERED'], [counts]).split('\n');
-  if (deadLettered) lines.push('', 'See why they failed with "unjam dlq list".');
-  if (!redrive) lines.push('', 'The queue has no dead-letter queue. See "unjam doctor".', NAME_THE_SOURCE);
-  const deadLetterQueueUrl = redrive?.url ?? null;
-  report(options, { queueUrl, deadLetterQueueUrl, waiting: waiting + delayed, inFlight, deadLettered }, lines);
+const REFRESH_SECONDS = 5;
+
+export async function run(options: Options): Promise<void> {
+  const read = statusReader(await findTarget(options), options);
+  const status = await read();
+  if (options.watch) return watch(status, read, options);
+  report(options, statusJson(status, options), statusLines(status, options));
+}
+
+/** After a first success, a failure is reported and the watch goes on. */
+async function watch(first: Status, read: () => Promise<Status>, options: Options): Promise<void> {
+  const signal = stopSignal();
+  const show = (status: Status): void => {
+    const heading = `${new Date(status.now).toISOString().slice(11, 19)} UTC, every ${REFRESH_SECONDS} s. Ctrl-C stops.`;
+    redraw(options, statusJson(status, options), [heading, ...statusLines(status, options)]);
+  };
+  show(first);
+  while (await waited(REFRESH_SECONDS * 1000, signal)) {
+    await read().then(show, (error) => note(`Could not refresh. ${explain(error)}`));
+  }
+}
+
+/** Resolves with false if the signal cuts the wait short. */
+function waited(ms: number, signal: AbortSignal): Promise<boolean> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      cancel();
+      signal.removeEventListener('abort', end);
+      resolve(!signal.aborted);
+    };
+    const cancel = realClock.after(signal.aborted ? 0 : ms, end);
+    signal.addEventListener('abort', end);
+  });
 }

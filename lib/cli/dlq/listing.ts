@@ -1,4 +1,4 @@
-import { counted, printable, safeJson } from '../../../lambda/core/text.js';
+import { counted, safeJson } from '../../../lambda/core/text.js';
 import type { Diagnosis } from '../../dead-letters/diagnosis.js';
 import type { Letter } from '../../dead-letters/letter.js';
 import { peek } from '../../dead-letters/peek.js';
@@ -8,6 +8,7 @@ import { totalIn } from '../../sqs/queue-state.js';
 import type { Target } from '../aws/target.js';
 import { interruption } from '../interrupt.js';
 import { progress } from '../output.js';
+import { shortened } from '../terminal.js';
 import { diagnoser, type LedgerOptions } from './diagnose.js';
 
 export interface ListOptions extends LedgerOptions {
@@ -78,8 +79,3 @@ export function whyPartial({ deadLetters }: Listing, queues: Queues, { max = DEF
 }
 
 const toSecond = (time: string): string => time.replace(/\.\d+Z/, 'Z');
-
-function shortened(text: string, width: number): string {
-  const characters = [...printable(text.slice(0, 2 * width + 2))];
-  return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : characters.join('');
-}

@@ -45,7 +45,7 @@ export async function runOn(clock, promise) {
     settled = true;
   };
   promise.then(settle, settle);
-  while (!settled) await clock.run();
+  while (!settled) await clock.run(() => settled);
   return promise;
 }
 
