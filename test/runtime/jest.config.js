@@ -5,6 +5,5 @@ module.exports = {
   rootDir: '../..',
   roots: ['<rootDir>/test/runtime'],
   testPathIgnorePatterns: [],
-  testTimeout: 300_000,
   verbose: true,
 };

@@ -6,6 +6,10 @@ import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { ROOT } from '../../support/manual.js';
 
+// Only for a test that is stuck, however busy the machine is.
+const PATIENCE_MS = 300_000;
+jest.setTimeout(2 * PATIENCE_MS);
+
 export const fixture = (name) => join(__dirname, 'fixtures', name);
 
 const folders = [];
@@ -27,7 +31,7 @@ export function folderWith(files = {}) {
 export const entryWith = (source) => join(folderWith({ 'handler.ts': source }), 'handler.ts');
 
 export async function until(condition) {
-  for (const end = Date.now() + 50_000; !condition(); await setTimeout(10)) {
+  for (const end = Date.now() + PATIENCE_MS; !condition(); await setTimeout(10)) {
     if (Date.now() > end) throw new Error(`Gave up waiting for ${condition}`);
   }
 }

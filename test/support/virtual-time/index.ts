@@ -3,6 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runScenario } from '../../../lib/local/scenario.js';
 
+// Only for a test that is stuck. Starting dozens of processes takes a minute on a machine that is very busy.
+jest.setTimeout(600_000);
+
 /**
  * One virtual clock for a local stack and its function's processes (see preload.js). It stands still while any
  * invocation has something real to do, such as loading the SDK or calling it, and otherwise skips to the next timer.
