@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { App, Duration } from 'aws-cdk-lib';
+import { LogLevel } from 'aws-cdk-lib/aws-lambda-nodejs';
 import { stage } from '../lambda/bundle/stage.js';
 import { synth } from '../lib/cdk/support.js';
 import { folderWith } from '../lib/local/support.js';
@@ -30,7 +31,8 @@ export function deployed(props, variables = {}) {
   const root = project();
   const where = { entry: join(root, 'index.mjs'), depsLockFilePath: join(root, 'package-lock.json') };
   const app = new App({ outdir: folderWith() });
-  const built = synth({ ...where, timeout: Duration.seconds(TIMEOUT_SECONDS), ...props }, app);
+  const bundling = { logLevel: LogLevel.ERROR, ...props.bundling };
+  const built = synth({ ...where, timeout: Duration.seconds(TIMEOUT_SECONDS), ...props, bundling }, app);
   const { Code, Handler, LoggingConfig, Runtime } = built.resource(built.consumer.function).Properties;
   expect(Runtime).toBe('nodejs24.x');
   return {
