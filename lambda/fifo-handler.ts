@@ -1,10 +1,11 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import type { SQSBatchResponse } from 'aws-lambda';
+import type { Context, SQSBatchResponse } from 'aws-lambda';
 import { checkCompute, checkContext } from './aws/compute.js';
 import { awsPlatform } from './aws/platform.js';
 import { bind } from './bind.js';
 import { consume } from './consumer/consume.js';
 import { begin } from './consumer/invocation.js';
+import { Memory } from './consumer/memory.js';
 import { checkSource, savedEventWarning, splitByGroup } from './core/event.js';
 import { HOST, type Platform, shared } from './core/platform.js';
 import { checkArguments } from './options.js';
@@ -35,6 +36,8 @@ export function fifoHandler<
   checkCompute(process.env);
   const consumer = bind(run, options);
   const checked = new WeakSet<Platform['limits']>();
+  // On AWS there is one platform. The simulator has one for each process that it plays.
+  const memories = new WeakMap<Platform, Memory>();
   let aws: Platform | undefined;
 
   return async (event, context) => {
@@ -43,7 +46,10 @@ export function fifoHandler<
 
     const consumeOn = (platform: Platform): Promise<SQSBatchResponse> => {
       checkSource(groups, platform);
-      const invocation = begin(consumer, platform, context.getRemainingTimeInMillis());
+      const memory = memories.get(platform) ?? new Memory();
+      memories.set(platform, memory);
+      // The handler's type asks for no more of the context than it needs itself, so that a test can pass a stub.
+      const invocation = begin(consumer, platform, memory, context as Context);
       if (!checked.has(platform.limits)) {
         checked.add(platform.limits);
         const warning = backstopWarning(consumer.policy, platform.limits);

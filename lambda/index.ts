@@ -1,7 +1,15 @@
 export { InvalidBody, MessageTimeout, RetryLater } from './core/errors.js';
 export { parseJson } from './core/json.js';
 export type { LogEntry, Logger } from './core/log-entry.js';
-export type { AttemptContext, Attempts, DeadLetterDetails, DiscardDetails, RetryDetails } from './core/user-code.js';
+export type {
+  AttemptContext,
+  Attempts,
+  DeadLetterDetails,
+  DiscardDetails,
+  HealthCheck,
+  OutageOptions,
+  RetryDetails,
+} from './core/user-code.js';
 export type { Reason } from './core/verdict.js';
 export { fifoHandler } from './fifo-handler.js';
 export { deadLetterOn, discardOn, type Matcher, type RetryOptions, type Rule, retryOn } from './policy/rules.js';

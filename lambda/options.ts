@@ -1,6 +1,7 @@
 import { type Check, type Checks, checkOptions, isNumber, isWhole, refuse } from './core/checks.js';
 import { MAX_TIMEOUT_SECONDS } from './core/deadline.js';
 import { safeJson } from './core/text.js';
+import type { OutageOptions } from './core/user-code.js';
 import { isRule, shadowWarnings } from './policy/rules.js';
 import { SCHEDULE_CHECKS } from './policy/schedule.js';
 import type { FifoHandlerOptions } from './types.js';
@@ -21,6 +22,10 @@ const CHECKS: Checks<FifoHandlerOptions> = {
     (value) => Array.isArray(value) && value.every(isRule),
     'an array that holds only retryOn(…), discardOn(…) and deadLetterOn(…)',
   ],
+  outage: [
+    (value) => typeof value === 'boolean' || (typeof value === 'object' && value !== null),
+    'false, or an object with healthCheck or patienceSeconds',
+  ],
   concurrency: [(value) => isWhole(value, 1), 'a whole number of groups, 1 or more'],
   messageTimeoutSeconds: [
     (value) => isNumber(value, 0.001, MAX_TIMEOUT_SECONDS),
@@ -37,6 +42,11 @@ const CHECKS: Checks<FifoHandlerOptions> = {
   metrics: FLAG,
 };
 
+const OUTAGE_CHECKS: Checks<OutageOptions> = {
+  healthCheck: HOOK,
+  patienceSeconds: [(value) => isNumber(value, 1), 'seconds, 1 or more'],
+};
+
 export function checkArguments<Data>(run: unknown, options: FifoHandlerOptions<Data>): void {
   if (typeof run !== 'function') refuse('The first argument of fifoHandler', run, 'the function that runs a message');
   checkOptions('fifoHandler', options, CHECKS);
@@ -45,4 +55,5 @@ export function checkArguments<Data>(run: unknown, options: FifoHandlerOptions<D
     if (options.logger) options.logger.warn(entry);
     else console.warn(safeJson(entry));
   }
+  if (typeof options.outage === 'object') checkOptions('the outage option', options.outage, OUTAGE_CHECKS);
 }

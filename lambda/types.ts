@@ -1,7 +1,14 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import type { Logger } from './core/log-entry.js';
-import type { Abortable, AttemptContext, DeadLetterDetails, DiscardDetails, RetryDetails } from './core/user-code.js';
+import type {
+  Abortable,
+  AttemptContext,
+  DeadLetterDetails,
+  DiscardDetails,
+  OutageOptions,
+  RetryDetails,
+} from './core/user-code.js';
 import type { Rule } from './policy/rules.js';
 import type { ScheduleOptions } from './policy/schedule.js';
 
@@ -43,6 +50,11 @@ export interface FifoHandlerOptions<Data = string> extends ScheduleOptions {
    * @default []
    */
   readonly rules?: readonly Rule[];
+  /**
+   * While every run fails, messages wait and keep their attempts. `false` treats an outage as a poison in each group.
+   * @default true
+   */
+  readonly outage?: OutageOptions | boolean;
   /**
    * How many groups of a batch run at once.
    * @default - all of them

@@ -34,10 +34,9 @@ async function runLane(
       const turn = { isolated: plan.isolated, first, lanes };
       // A message with fewer receives joined the group after the batch that came back unexplained.
       const isUnexplained = plan.unexplained.includes(group) && rest[0].receiveCount === group[0].receiveCount;
-      const start = decideStart(
-        invocation.ledger.historyOf(rest[0]),
-        startFacts(invocation, rest, turn, isUnexplained),
-      );
+      const start =
+        plan.decided.get(rest[0]) ??
+        decideStart(invocation.ledger.historyOf(rest[0]), startFacts(invocation, rest, turn, isUnexplained));
       if (start === 'run') first = false;
       const result = await (start === 'run' ? attempt(invocation, rest, turn) : settle(invocation, rest, start));
       if (result === 'settled') continue;

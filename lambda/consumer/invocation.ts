@@ -1,3 +1,4 @@
+import type { Context } from 'aws-lambda';
 import { type Deadline, toDeadline } from '../core/deadline.js';
 import type { Delivery, Group } from '../core/delivery.js';
 import type { Platform } from '../core/platform.js';
@@ -10,6 +11,8 @@ import { BatchLedger } from '../store/ledger.js';
 import { BatchQueue } from '../store/queue.js';
 import { Supervisor } from '../supervisor/supervisor.js';
 import { Reporter, type ReportOptions } from '../telemetry/reporter.js';
+import type { Memory } from './memory.js';
+import { OutageWatch } from './outage-watch.js';
 
 /** What the user gave to `fifoHandler`. Their functions are bound to take a delivery, and parse its body themselves. */
 export interface Consumer {
@@ -34,22 +37,35 @@ export interface Invocation extends Consumer {
   readonly queue: BatchQueue;
   readonly supervisor: Supervisor;
   readonly report: Reporter;
+  readonly memory: Memory;
+  readonly outage: OutageWatch;
+  readonly lambdaContext: Context;
 }
 
-export function begin(consumer: Consumer, platform: Platform, remainingMs: number): Invocation {
-  const deadline = toDeadline(platform.clock.now(), remainingMs);
-  const report = new Reporter(platform, consumer.options);
+export function begin(consumer: Consumer, platform: Platform, memory: Memory, lambdaContext: Context): Invocation {
+  const deadline = toDeadline(platform.clock.now(), lambdaContext.getRemainingTimeInMillis());
+  const report = new Reporter(platform, consumer.options, lambdaContext.awsRequestId);
   const calls = new Calls(platform, report);
   const [ledger, queue] = [new BatchLedger(calls, deadline), new BatchQueue(calls)];
   const supervisor = new Supervisor(platform, deadline, consumer.options.messageTimeoutSeconds);
-  return { ...consumer, platform, deadline, calls, ledger, queue, supervisor, report };
+  const outage = new OutageWatch({ policy: consumer.policy, memory, calls, deadline, supervisor });
+  return { ...consumer, platform, deadline, calls, ledger, queue, supervisor, report, memory, outage, lambdaContext };
 }
 
 /** The situation of one of `messages`, which would return to the queue together. */
 export function situationOf(invocation: Invocation, messages: Group, delivery = messages[0]): Situation {
-  const { deadline, ledger, platform, policy } = invocation;
-  const now = platform.clock.now();
+  const { deadline, lambdaContext, ledger, memory, platform, policy } = invocation;
+  const now = memory.stamp(platform.clock.now());
   const timeoutSeconds = (deadline.endsAt - deadline.startedAt) / 1000;
   const budget = budgetFor(messages, { ...platform.limits, timeoutSeconds, runs: policy.runs, now });
-  return { policy, history: ledger.historyOf(delivery), budget, now, random: platform.random };
+  const history = ledger.historyOf(delivery);
+  return {
+    policy,
+    history,
+    budget,
+    now,
+    random: platform.random,
+    requestId: lambdaContext.awsRequestId,
+    mistakes: new Set(),
+  };
 }

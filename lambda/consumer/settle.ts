@@ -5,9 +5,11 @@ import { describe } from '../core/thrown.js';
 import type { Abortable } from '../core/user-code.js';
 import type { Verdict } from '../core/verdict.js';
 import { isLastReceive } from '../policy/budget.js';
-import type { Decision } from '../policy/decision.js';
+import type { Decision, WaitOutcome } from '../policy/decision.js';
 import { type HandBack, handBack, handBackAfterFault } from './hand-back.js';
-import type { BoundHook, Invocation } from './invocation.js';
+import { type BoundHook, type Invocation, situationOf } from './invocation.js';
+
+const WAIT_STATES = { retry: 'retrying', postpone: 'postponed', spare: 'spared' } as const;
 
 /** A settled message lets its followers start. One that is handed back takes them along. */
 export type Result = 'settled' | HandBack;
@@ -49,17 +51,13 @@ class Settlement {
       case 'succeed':
         report.succeeded();
         if (decision.record) await ledger.recordSettled(head);
+        else if (ledger.historyOf(head).wait) await ledger.recordEndOfWait(head);
         return 'settled';
 
       case 'retry':
-      case 'postpone': {
-        const { failure, waitSeconds } = decision;
-        const { error, attempt, attempts } = failure;
-        report.retrying(head, failure, waitSeconds, decision.outcome === 'postpone');
-        const result = await this.recordHandBack(waitSeconds);
-        await this.callHook(hooks.onRetry, { error, attempt, attempts, waitSeconds });
-        return result;
-      }
+      case 'postpone':
+      case 'spare':
+        return this.wait(WAIT_STATES[decision.outcome], decision.failure, decision.waitSeconds);
 
       case 'discard':
         report.discarded(head, decision.failure);
@@ -72,15 +70,37 @@ class Settlement {
 
       case 'hand-back':
         report.handedBack(messages, decision.why);
-        if (decision.nextRun === 'ordinary') return this.recordHandBack(0);
+        if (decision.nextRun === 'ordinary' && !(await ledger.recordHandBack(head)))
+          return handBackAfterFault(invocation, messages);
         if (decision.nextRun === 'isolated') await ledger.recordSuspicion(head);
         return handBack(invocation, messages);
     }
   }
 
-  private async recordHandBack(waitSeconds: number): Promise<HandBack> {
-    const recorded = await this.invocation.ledger.recordHandBack(this.head);
-    return (recorded ? handBack : handBackAfterFault)(this.invocation, this.messages, waitSeconds);
+  private async wait(
+    state: (typeof WAIT_STATES)[WaitOutcome],
+    failure: Failure,
+    waitSeconds: number,
+  ): Promise<HandBack> {
+    const { head, invocation, messages } = this;
+    const { hooks, ledger, report } = invocation;
+    const { error, attempt, attempts, history } = failure;
+    const { budget, now } = situationOf(invocation, messages);
+    const [until, giveUpAt] = [Math.floor(now + waitSeconds * 1000), Math.floor(now + budget.spareSeconds * 1000)];
+
+    const recorded = await ledger.recordWait(messages, {
+      state,
+      error: describe(error),
+      attempt,
+      attempts,
+      until,
+      giveUpAt,
+    });
+    const result = (recorded ? handBack : handBackAfterFault)(invocation, messages, waitSeconds);
+    report.waiting(head, state, failure, waitSeconds);
+    // A crash threw nothing that the hook could be given.
+    if (!history.crashes) await this.callHook(hooks.onRetry, { error, attempt, attempts, waitSeconds });
+    return result;
   }
 
   /**

@@ -97,7 +97,13 @@ export const NO_HISTORY: History = { version: 0, attempts: 0, failures: {}, post
 const flag = optional(oneOf(true));
 const maybeCount = optional(count);
 const verdict = optional(
-  object<Verdict>({ reason: oneOf(...Object.keys(REASONS)), error: text, attempts: count, at: text }),
+  object<Verdict>({
+    reason: oneOf(...Object.keys(REASONS)),
+    error: text,
+    attempts: count,
+    at: text,
+    requestId: optional(text),
+  }),
 );
 
 const WAITING: Shape<Waiting> = {

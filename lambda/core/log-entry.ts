@@ -1,4 +1,17 @@
+import type { Waiting } from './history.js';
 import type { Reason } from './verdict.js';
+
+/** What the handler asks of AWS, and how the log words it after "could not". */
+export const TASKS = {
+  'read-ledger': 'read the ledger',
+  'write-ledger': 'write to the ledger',
+  'record-outage': 'record the evidence about an outage',
+  'send-dead-letter': 'send a dead letter',
+  'set-visibility': 'set visibility',
+  delete: 'delete messages',
+} as const;
+
+export type Task = keyof typeof TASKS;
 
 /** One line of the consumer's log. It never holds a message body. */
 export type LogEntry = {
@@ -24,6 +37,12 @@ export type LogEntry = {
   readonly attempts?: number | 'unlimited';
   readonly waitSeconds?: number;
   readonly reason?: Reason;
+  /** For `retry` and `hold`: why the message waits. For `outage`: what has become of it. */
+  readonly state?: Waiting['state'] | 'began' | 'ended' | 'gave-up' | 'dismissed';
+  /** For `aws-fault`. */
+  readonly task?: Task;
+  /** Lambda's id of the invocation. */
+  readonly requestId?: string;
   /** `Name: message`, with its causes. */
   readonly error?: string;
   readonly stack?: string;

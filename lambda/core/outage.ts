@@ -37,6 +37,8 @@ export interface Outage {
 export interface OutageRecord {
   readonly version: number;
   readonly evidence: readonly FirstFailure[];
+  /** The latest that its last writer knew of, which may be in no other row. */
+  readonly success?: Success;
   /** It may be over already: ask `currentOutage`. */
   readonly outage?: Outage;
   /** When the last outage was found to be over. */
@@ -59,6 +61,7 @@ const OUTAGE: Shape<Outage> = {
 const RECORD: Shape<OutageRecord> = {
   version: count,
   evidence: listOf(object<FirstFailure>({ messageId: text, groupId: text, at: count })),
+  success: optional(object(SUCCESS)),
   outage: optional(object(OUTAGE)),
   endedAt: optional(count),
   dismissedAt: optional(count),
@@ -85,8 +88,14 @@ export function toNextOutageRow(queueName: string, record: OutageRecord): Row {
   return { id: outageId(queueName), version, json: JSON.stringify({ ...record, version }) };
 }
 
+/** The record with `success` in it, unless it knows of a later one. */
+export function withSuccess(record: OutageRecord, success: Success | undefined): OutageRecord {
+  return success && success.startedAt > (record.success?.startedAt ?? 0) ? { ...record, success } : record;
+}
+
 /** A success ends an outage, unless a `healthCheck` declared it: then some runs may succeed all along. */
-export function currentOutage({ outage }: OutageRecord, success: Success | undefined, now: number): Outage | undefined {
+export function currentOutage(record: OutageRecord, known: Success | undefined, now: number): Outage | undefined {
+  const { outage, success } = withSuccess(record, known);
   if (!outage || now - outage.confirmedAt > LAPSES_AFTER_MS) return undefined;
   return outage.sign !== 'health-check' && success && success.startedAt > outage.since ? undefined : outage;
 }

@@ -1,3 +1,4 @@
+import type { Context } from 'aws-lambda';
 import type { Reason } from './verdict.js';
 
 export type Attempts = number | 'unlimited';
@@ -8,8 +9,30 @@ export interface Abortable {
 }
 
 export interface AttemptContext extends Abortable {
-  /** 1 on the first run. Waiting behind another message does not raise it, and neither does `RetryLater`. */
+  /** 1 on the first run. Waiting behind another message does not raise it, nor `RetryLater`, nor an outage. */
   readonly attempt: number;
+  /** How many of its runs have ended in `RetryLater`. */
+  readonly postponed: number;
+  /** How many of its runs were free because of an outage. */
+  readonly spared: number;
+  /** What Lambda gave the handler. Other groups of the batch share it. */
+  readonly lambdaContext: Context;
+}
+
+/** Throwing, returning `false` or taking over 5 s means that what your function depends on is down. */
+export type HealthCheck = (context: Abortable) => unknown;
+
+export interface OutageOptions {
+  /**
+   * Asked when a message's last attempt has failed. It alone then decides whether that is an outage.
+   * @default - an outage is told from how many messages fail, and from their errors
+   */
+  readonly healthCheck?: HealthCheck;
+  /**
+   * Poisons can look like an outage. So each time that this passes, one message is given up as a test.
+   * @default 3600
+   */
+  readonly patienceSeconds?: number;
 }
 
 export interface DiscardDetails extends Abortable {

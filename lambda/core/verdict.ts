@@ -24,6 +24,8 @@ export interface Verdict {
   readonly attempts: number;
   /** An ISO 8601 time. */
   readonly at: string;
+  /** Lambda's id of the invocation that reached it, by which its log lines can be found. */
+  readonly requestId?: string;
 }
 
 /** On a dead letter, a verdict also names its queue, since several queues can share a dead-letter queue. */

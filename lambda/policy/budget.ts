@@ -10,6 +10,8 @@ export interface RetryBudget {
   readonly backstop: Level;
   readonly retention: Level;
   readonly longestWaitSeconds: number;
+  /** How long until the retention is low. */
+  readonly spareSeconds: number;
 }
 
 interface BudgetFacts extends QueueLimits {
@@ -65,5 +67,6 @@ function timeLeft(messages: readonly Queued[], facts: BudgetFacts): Omit<RetryBu
   return {
     retention: usable <= 0 ? 'none' : spare < 1 ? 'low' : 'plenty',
     longestWaitSeconds: Math.floor(Math.min(Math.max(spare, share, 0), cap)),
+    spareSeconds: Math.max(spare, 0),
   };
 }

@@ -8,13 +8,18 @@ export type Decision =
   /** The ledger says that it was settled on an earlier receive. */
   | { readonly outcome: 'acknowledge' }
   | { readonly outcome: 'succeed'; readonly record: boolean }
-  /** It waits and runs again. A retry has spent an attempt; to be postponed spends none. */
-  | { readonly outcome: 'retry' | 'postpone'; readonly failure: Failure; readonly waitSeconds: number }
+  /** It waits and runs again. */
+  | { readonly outcome: WaitOutcome; readonly failure: Failure; readonly waitSeconds: number }
   | { readonly outcome: 'discard'; readonly failure: Failure }
   /** There is no `failure` when the verdict is from an earlier invocation. */
   | { readonly outcome: 'dead-letter'; readonly verdict: Verdict; readonly failure?: Failure }
   /** It returns to the queue at once and at no cost, unstarted or after a run that does not count. */
   | { readonly outcome: 'hand-back'; readonly why: string; readonly nextRun: NextRun };
+
+/** A retry has spent an attempt. A message that `RetryLater` postpones, or that an outage spares, has not. */
+export type WaitOutcome = 'retry' | 'postpone' | 'spare';
+
+export type AfterFailure = Decision & { readonly failure: Failure };
 
 /** `isolated` asks for isolation. `still-isolated` keeps it, for a group that came back unexplained and did not run. */
 type NextRun = 'ordinary' | 'isolated' | 'still-isolated';
@@ -27,6 +32,9 @@ export interface Situation {
   readonly now: number;
   /** Gives a number from 0 to 1, for jitter. */
   readonly random: () => number;
+  readonly requestId: string | undefined;
+  /** Collects the faults of the user's predicates and wait functions, for the log. */
+  readonly mistakes: Set<string>;
 }
 
 /** Where in its invocation a message gets its turn. */

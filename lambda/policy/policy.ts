@@ -1,10 +1,13 @@
 import type { QueueLimits } from '../core/settings.js';
 import { counted } from '../core/text.js';
+import type { HealthCheck, OutageOptions } from '../core/user-code.js';
 import { DEFAULT_ATTEMPTS, receivesNeeded } from './backstop.js';
 import type { RetryOptions, Rule } from './rules.js';
 import { type Schedule, type ScheduleOptions, toSchedule } from './schedule.js';
 
-interface Treatment extends Schedule, Pick<RetryOptions, 'whenExhausted'> {
+/** What is done about one kind of failure. */
+export interface Treatment extends Schedule, Pick<Rule, 'action'> {
+  readonly whenExhausted: NonNullable<RetryOptions['whenExhausted']>;
   /** The key of its count in the ledger. A deploy that moves or renames a rule starts that count afresh. */
   readonly counter: string;
 }
@@ -17,27 +20,39 @@ export interface Policy {
   /** The most runs that one message can have under all counters together, with 'unlimited' read as the default. */
   readonly runs: number;
   readonly checkpoint: boolean;
+  /** Absent if outages are not told from poisons. */
+  readonly outage?: { readonly patienceMs: number; readonly healthCheck?: HealthCheck };
 }
 
-export function toPolicy(
-  options: ScheduleOptions & { readonly rules?: readonly Rule[]; readonly checkpoint?: boolean },
-): Policy {
-  const otherwise = { ...toSchedule(options), counter: 'default' };
+interface PolicyOptions extends ScheduleOptions {
+  readonly rules?: readonly Rule[];
+  readonly checkpoint?: boolean;
+  readonly outage?: OutageOptions | boolean;
+}
+
+const DEFAULT_PATIENCE_SECONDS = 3_600;
+
+export function toPolicy(options: PolicyOptions): Policy {
+  const otherwise: Treatment = {
+    ...toSchedule(options),
+    action: 'retry',
+    whenExhausted: 'dead-letter',
+    counter: 'default',
+  };
   const rules = (options.rules ?? []).map((rule, index) => ({
     ...rule,
     ...toSchedule(rule.options, otherwise),
-    whenExhausted: rule.options.whenExhausted,
+    whenExhausted: rule.action === 'retry' ? (rule.options.whenExhausted ?? otherwise.whenExhausted) : rule.action,
     counter: `${index}:${rule.name}`,
   }));
   const retries = [otherwise, ...rules.filter((rule) => rule.action === 'retry')].map(
     ({ attempts }) => (attempts === 'unlimited' ? DEFAULT_ATTEMPTS : attempts) - 1,
   );
-  return {
-    rules,
-    otherwise,
-    runs: retries.reduce((sum, count) => sum + count, 1),
-    checkpoint: options.checkpoint ?? false,
-  };
+  const runs = retries.reduce((sum, count) => sum + count, 1);
+  const { checkpoint = false, outage = true } = options;
+  const { healthCheck, patienceSeconds = DEFAULT_PATIENCE_SECONDS } = typeof outage === 'object' ? outage : {};
+  const watch = outage ? { healthCheck, patienceMs: patienceSeconds * 1000 } : undefined;
+  return { rules, otherwise, runs, checkpoint, outage: watch };
 }
 
 /** Synth assumes the default attempts, so only the handler can tell whether its own could outrun the backstop. */

@@ -2,6 +2,7 @@ import type { Delivery, Group } from '../core/delivery.js';
 import type { History } from '../core/history.js';
 import type { QueueLimits } from '../core/settings.js';
 import { isLastReceive } from './budget.js';
+import type { Decision } from './decision.js';
 import { stateOf } from './state.js';
 
 /** How a batch runs, given what went wrong with its messages before. */
@@ -14,13 +15,24 @@ export interface RecoveryPlan {
   readonly sentAhead: readonly Group[];
   /** Groups that came back without having been handed back: after a crash, a hard timeout or a throttle. */
   readonly unexplained: readonly Group[];
+  /** Messages that crashed and do not run this time, and what becomes of each at its turn. */
+  readonly decided: ReadonlyMap<Delivery, Decision>;
 }
 
 type HistoryOf = (delivery: Delivery) => History;
 
-export function planRecovery(all: readonly Group[], historyOf: HistoryOf, limits: QueueLimits): RecoveryPlan {
+export function planRecovery(
+  all: readonly Group[],
+  historyOf: HistoryOf,
+  decided: RecoveryPlan['decided'],
+  limits: QueueLimits,
+): RecoveryPlan {
   const headOf = (group: Group): Delivery => group.find((one) => !historyOf(one).settled) ?? group[0];
-  const stillToRun = (group: Group): History[] => group.map(historyOf).filter((one) => !one.settled && !one.verdict);
+  const stillToRun = (group: Group): History[] =>
+    group
+      .filter((one) => !decided.has(one))
+      .map(historyOf)
+      .filter((one) => !one.settled && !one.verdict);
 
   // The group that was received most often without getting a run starts first, so that none starves.
   const passedOver = (head: Delivery): number =>
@@ -35,8 +47,8 @@ export function planRecovery(all: readonly Group[], historyOf: HistoryOf, limits
   const suspect = groups.find((group) => stillToRun(group).some(({ crashes }) => crashes));
   const others = groups.filter((group) => group !== suspect);
   if (suspect && !others.some((group) => isLastReceive(group, limits))) {
-    return { isolated: true, groups: [suspect], sentAhead: others, unexplained };
+    return { isolated: true, groups: [suspect], sentAhead: others, unexplained, decided };
   }
   const hasEverCrashed = groups.flatMap(stillToRun).some(({ crashes }) => crashes !== undefined);
-  return { isolated: unexplained.length > 0 || hasEverCrashed, groups, sentAhead: [], unexplained };
+  return { isolated: unexplained.length > 0 || hasEverCrashed, groups, sentAhead: [], unexplained, decided };
 }

@@ -60,16 +60,15 @@ export function toSchedule(options: ScheduleOptions, inherited: Schedule = DEFAU
   };
 }
 
-/** The whole seconds to wait after `attempt` failed. `chance` is a random number from 0 to 1. */
+/** The whole seconds to wait after `attempt` failed. */
 export function waitAfter(
   { waitSeconds, jitter = typeof waitSeconds === 'function' ? 0 : DEFAULT_JITTER }: Schedule,
   attempt: number,
   error: unknown,
-  chance: number,
-  mistakes: Set<string>,
+  { random, mistakes }: { readonly random: () => number; readonly mistakes: Set<string> },
 ): number {
   const seconds = plainWait(waitSeconds, attempt, error, mistakes);
-  return Math.max(Math.ceil(seconds), Math.floor(seconds * (1 + jitter * chance)));
+  return Math.max(Math.ceil(seconds), Math.floor(seconds * (1 + jitter * random())));
 }
 
 function plainWait(wait: Wait, attempt: number, error: unknown, mistakes: Set<string>): number {

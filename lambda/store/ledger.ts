@@ -1,12 +1,14 @@
 import type { Deadline } from '../core/deadline.js';
 import type { Delivery, Group } from '../core/delivery.js';
-import { type History, NO_HISTORY, parseHistory, toHistoryRow } from '../core/history.js';
+import { type History, NO_HISTORY, parseHistory, toHistoryRow, type Waiting } from '../core/history.js';
 import type { Row } from '../core/ledger.js';
 import type { Verdict } from '../core/verdict.js';
-import type { Calls } from './calls.js';
+import type { Calls, Rows } from './calls.js';
 
 /** Writes on receive 7 have versions from 700 up, so a write left over from receive 6 always loses. */
 const VERSIONS_PER_RECEIVE = 100;
+
+type NewWait = Omit<Waiting, 'since' | 'expiresAt' | 'invocationStartedAt' | 'invocationEndsAt' | 'receipts'>;
 
 /** The histories of one batch's messages. Each `record…` stores one, and returns whether DynamoDB confirmed that. */
 export class BatchLedger {
@@ -27,27 +29,21 @@ export class BatchLedger {
     this.histories.set(delivery, history);
   }
 
-  /** Reads the history of each message that was received before. Returns the groups for which that failed. */
-  async read(groups: readonly Group[]): Promise<Group[]> {
+  /**
+   * Reads the history of each message that was received before, and if there is one, the rows `also` in the same call.
+   * Returns the rows, and the groups whose histories could not all be read.
+   */
+  async read(groups: readonly Group[], also: readonly string[]): Promise<{ rows: Rows; unread: Group[] }> {
     const known = groups.flat().filter(({ receiveCount }) => receiveCount > 1);
-    const until = this.deadline.readUntil;
-    const failed = await this.calls.retryUntil(until, 'read the ledger', known, async ({ table }, asked, signal) => {
-      const ids = asked.map(({ id }) => id);
-      const found = await table.read(ids, signal);
-      // A reply can arrive after its call was given up, and after this invocation has moved on.
-      signal.throwIfAborted();
-      const unread = new Map<number, string>();
-      for (const [index, delivery] of asked.entries()) {
-        if (found.has(delivery.id)) this.open(delivery, found.get(delivery.id));
-        else unread.set(index, 'DynamoDB left keys unprocessed');
-      }
-      return unread;
-    });
+    if (known.length === 0) return { rows: new Map(), unread: [] };
+    const rows = await this.calls.readRows(this.deadline.readUntil, [...known, ...also.map((id) => ({ id }))]);
+    for (const delivery of known) this.open(delivery, rows.get(delivery.id));
     const vouchedFor = known.flatMap((delivery) => this.historyOf(delivery).vouchesFor ?? []);
     for (const delivery of known) {
       if (vouchedFor.includes(delivery.id)) this.stage(delivery, { ...this.historyOf(delivery), settled: true });
     }
-    return groups.filter((group) => group.some((delivery) => failed.includes(delivery)));
+    const failed = known.filter(({ id }) => !rows.has(id));
+    return { rows, unread: groups.filter((group) => group.some((delivery) => failed.includes(delivery))) };
   }
 
   /**
@@ -69,6 +65,26 @@ export class BatchLedger {
     return this.write(head, this.handedBackNow(head));
   }
 
+  /** A hand-back with a wait, which lists the group for the operator. */
+  recordWait(messages: Group, wait: NewWait): Promise<boolean> {
+    const [head] = messages;
+    const { clock, limits } = this.calls.platform;
+    const waiting = {
+      ...wait,
+      since: this.historyOf(head).wait?.since ?? clock.now(),
+      expiresAt: head.sentAt + limits.retentionSeconds * 1000,
+      invocationStartedAt: this.deadline.startedAt,
+      invocationEndsAt: this.deadline.endsAt,
+      receipts: messages.map(({ receiptHandle }) => receiptHandle),
+    };
+    return this.write(head, { wait: waiting, ...this.handedBackNow(head) });
+  }
+
+  /** Takes a message that has succeeded off the operator's list. It does not count as settled: Lambda sees to that. */
+  recordEndOfWait(delivery: Delivery): Promise<boolean> {
+    return this.write(delivery, { wait: undefined });
+  }
+
   /** Stores what was staged but leaves the next receive unexplained, so that its run is isolated. */
   recordSuspicion(head: Delivery): Promise<boolean> {
     return this.write(head, {});
@@ -76,11 +92,11 @@ export class BatchLedger {
 
   /** Counts as a hand-back too, since the message returns if its dead letter cannot be sent. */
   recordVerdict(head: Delivery, verdict: Verdict): Promise<boolean> {
-    return this.write(head, { verdict, ...this.handedBackNow(head) });
+    return this.write(head, { verdict, wait: undefined, ...this.handedBackNow(head) });
   }
 
   recordSettled(delivery: Delivery, until?: number): Promise<boolean> {
-    return this.write(delivery, { settled: true }, until);
+    return this.write(delivery, { settled: true, wait: undefined }, until);
   }
 
   /** A damaged row is forgotten, which costs its message extra runs at worst, and the next write replaces it. */
@@ -105,16 +121,11 @@ export class BatchLedger {
     const history = { ...before, ...changes, version, ...(ahead.length > 0 && { vouchesFor: ahead }) };
     this.stage(delivery, history);
     const row = toHistoryRow(this.calls.platform.queueName, delivery, history);
-    const failed = await this.calls.retryUntil(
-      until,
-      'write to the ledger',
-      [delivery],
-      async ({ table }, _, signal) => {
-        if (!(await table.write(row, signal))) throw new Error('the row has a later version');
-      },
-    );
-    this.hasFailedToWrite ||= failed.length > 0;
-    if (history.settled) this.unrecorded.push(...failed);
-    return failed.length === 0;
+    const result = await this.calls.writeRow(until, 'write-ledger', row, delivery);
+    if (result === 'stored') return true;
+    if (result === 'outdated') this.calls.report.awsFault('write-ledger', delivery, 'its row has a later version');
+    this.hasFailedToWrite = true;
+    if (history.settled) this.unrecorded.push(delivery);
+    return false;
   }
 }

@@ -13,7 +13,7 @@ export class BatchQueue {
     const sent = { ...verdict, queue: this.calls.platform.queueName };
     const attributes = withVerdict(body, withoutVerdict(delivery.attributes), sent);
     const traceHeader = forwardedTraceHeader(delivery.traceHeader);
-    const failed = await this.calls.retryUntil(until, 'send a dead letter', [delivery], ({ queue }, _, signal) =>
+    const failed = await this.calls.retryUntil(until, 'send-dead-letter', [delivery], ({ queue }, _, signal) =>
       queue.sendDeadLetter({ groupId, body, attributes, traceHeader, deduplicationId: id }, signal),
     );
     return failed.length === 0;
@@ -21,7 +21,7 @@ export class BatchQueue {
 
   /** Hides each message until its time. Returns those for which that may have failed. */
   hide(visibleAt: ReadonlyMap<Delivery, number>, until: number): Promise<readonly Delivery[]> {
-    return this.calls.retryUntil(until, 'set visibility', [...visibleAt.keys()], ({ queue }, deliveries, signal) => {
+    return this.calls.retryUntil(until, 'set-visibility', [...visibleAt.keys()], ({ queue }, deliveries, signal) => {
       const now = this.calls.platform.clock.now();
       const changes = deliveries.map((delivery) => ({
         receiptHandle: delivery.receiptHandle,
@@ -33,8 +33,6 @@ export class BatchQueue {
 
   /** Returns the messages that may still be in the queue. */
   delete(all: readonly Delivery[], until: number): Promise<readonly Delivery[]> {
-    return this.calls.retryUntil(until, 'delete messages', all, ({ queue }, some, signal) =>
-      queue.delete(some, signal),
-    );
+    return this.calls.retryUntil(until, 'delete', all, ({ queue }, some, signal) => queue.delete(some, signal));
   }
 }

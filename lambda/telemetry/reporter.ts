@@ -1,6 +1,7 @@
 import type { Delivery, Group } from '../core/delivery.js';
 import type { Failure } from '../core/history.js';
-import type { LogEntry, Logger } from '../core/log-entry.js';
+import { type LogEntry, type Logger, TASKS, type Task } from '../core/log-entry.js';
+import type { OutageRecord, Sign } from '../core/outage.js';
 import type { Platform } from '../core/platform.js';
 import { counted, safeJson } from '../core/text.js';
 import { describe, stackFrames } from '../core/thrown.js';
@@ -12,6 +13,18 @@ export interface ReportOptions {
   readonly metrics?: boolean;
 }
 
+/** What an AWS call is about: a message, or if there is no `groupId`, a row of the ledger. */
+export interface Subject {
+  readonly id: string;
+  readonly groupId?: string;
+}
+
+const SIGN_WORDS: Readonly<Record<Sign, string>> = {
+  breadth: 'messages of several groups fail and none succeeds',
+  error: 'an error says so and no run succeeds',
+  'health-check': 'healthCheck fails',
+};
+
 /** The words of one invocation's log, and the counts for its metrics line. */
 export class Reporter {
   private tally: Tally = {};
@@ -19,6 +32,7 @@ export class Reporter {
   constructor(
     private readonly platform: Platform,
     private readonly options: ReportOptions,
+    private readonly requestId: string | undefined,
   ) {}
 
   received(groups: readonly Group[]): void {
@@ -30,12 +44,34 @@ export class Reporter {
     this.count('Succeeded');
   }
 
-  retrying(delivery: Delivery, failure: Failure, waitSeconds: number, postponed: boolean): void {
-    this.count('Retried');
-    const message = postponed
-      ? `${ofAttempts(failure)} is postponed and not spent; it runs again in ${waitSeconds} s`
-      : `${ofAttempts(failure)} failed; retrying in ${waitSeconds} s`;
-    this.log(postponed ? 'info' : 'warn', { message, event: 'retry', ...about(delivery, failure), waitSeconds });
+  waiting(delivery: Delivery, state: 'retrying' | 'postponed' | 'spared', failure: Failure, waitSeconds: number): void {
+    this.count(state === 'spared' ? 'Spared' : 'Retried');
+    const what = {
+      retrying: 'failed; retrying',
+      postponed: 'is postponed and not spent; it runs again',
+      spared: 'failed in an outage and is not spent; it runs again',
+    };
+    const message = `${ofAttempts(failure)} ${what[state]} in ${waitSeconds} s`;
+    const level = state === 'postponed' ? 'info' : 'warn';
+    this.log(level, { message, event: 'retry', ...about(delivery, failure), waitSeconds, state });
+  }
+
+  /** For the one invocation whose change of the outage record was stored. */
+  outageChanged(before: OutageRecord, after: OutageRecord): void {
+    const [was, is] = [before.outage, after.outage];
+    if (was && was.since !== is?.since) {
+      const werePoisons = after.dismissedAt !== before.dismissedAt;
+      const message = werePoisons ? 'it was no outage: a follower has succeeded' : 'the outage has ended';
+      this.log('warn', { message, event: 'outage', state: werePoisons ? 'dismissed' : 'ended' });
+    }
+    if (is && is.since !== was?.since) {
+      const message = `an outage has begun: ${SIGN_WORDS[is.sign]}. Messages wait, and keep their attempts`;
+      this.log('error', { message, event: 'outage', state: 'began', error: is.error });
+    }
+    if (is?.gaveUp && is.gaveUp.at !== was?.gaveUp?.at) {
+      const message = 'the outage goes on, so one message is given up to see whether its follower succeeds';
+      this.log('error', { message, event: 'outage', state: 'gave-up', groupId: is.gaveUp.groupId });
+    }
   }
 
   discarded(delivery: Delivery, failure: Failure): void {
@@ -67,10 +103,16 @@ export class Reporter {
     this.log('info', { message, event: 'hand-back', messageId: group[0].id, groupId: group[0].groupId });
   }
 
-  awsFault(what: string, { id, groupId }: Delivery, cause: unknown): void {
+  awsFault(task: Task, { id, groupId }: Subject, cause: unknown): void {
     this.count('AwsCallsFailed');
-    const message = `could not ${what}`;
-    this.log('error', { message, event: 'aws-fault', messageId: id, groupId, error: describe(cause) });
+    const ids = groupId && { messageId: id, groupId };
+    this.log('error', {
+      message: `could not ${TASKS[task]}`,
+      event: 'aws-fault',
+      task,
+      ...ids,
+      error: describe(cause),
+    });
   }
 
   fence(): void {
@@ -92,9 +134,11 @@ export class Reporter {
     this.tally[metric] = (this.tally[metric] ?? 0) + 1;
   }
 
-  private log(level: keyof Logger, entry: LogEntry): void {
+  private log(level: keyof Logger, fields: LogEntry): void {
+    const entry = { ...fields, requestId: this.requestId };
+    const timestamp = new Date(this.platform.clock.now()).toISOString();
     this.platform.observer?.log(entry);
-    const print = (): void => this.platform.print(safeJson({ level: level.toUpperCase(), ...entry }));
+    const print = (): void => this.platform.print(safeJson({ timestamp, level: level.toUpperCase(), ...entry }));
     // A logger that fails must not decide a message's fate.
     try {
       if (this.options.logger) Promise.resolve(this.options.logger[level](entry)).catch(print);

@@ -53,8 +53,8 @@ test('the table of default waits', async () => {
 });
 
 test.each([
-  [60, 15 * HOUR, 17 * HOUR],
-  [1, 14 * 60, 17 * 60],
+  [60, 9 * 24 * HOUR, 10 * 24 * HOUR],
+  [1, 8 * 24 * HOUR, 9 * 24 * HOUR],
 ])('how long RetryLater(%i) lasts', async (seconds, least, most) => {
   const { elapsedSeconds } = await story(group('a', 10), { a1: () => fail(new RetryLater(seconds)) });
   expect(elapsedSeconds).toBeGreaterThan(least);
@@ -75,7 +75,7 @@ test('the sample log line and verdict have the fields of real ones, and every me
   const { log, deadLetters } = await story(group('a', 1), { a1: () => fail() }, { attempts: 3 });
   const [line, verdict] = ['handler.md', 'how-it-works.md'].map((name) => JSON.parse(samples(name, 'json')[0]));
 
-  expect(Object.keys(line)).toEqual(['level', ...Object.keys(log[1])]);
+  expect(Object.keys(line)).toEqual(['timestamp', 'level', ...Object.keys(log[1])]);
   expect(Object.keys(verdict)).toEqual(Object.keys(JSON.parse(deadLetters[0].attributes['unjam.verdict'].StringValue)));
   for (const metric of METRICS) expect(page('handler.md')).toContain(`\`${metric}\``);
 });

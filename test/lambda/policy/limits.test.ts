@@ -34,7 +34,7 @@ test('a 30-minute outage answered with RetryLater(60) costs no attempt and keeps
   const { dead, finished, waits } = await story(messages, { any: call }, { attempts: 1 });
 
   expect({ dead, attempts: [...attempts] }).toEqual({ dead: [], attempts: [1] });
-  expect(new Set(waits('a1'))).toEqual(new Set([60]));
+  expect([Math.min(...waits('a1')), Math.max(...waits('a1'))]).toEqual([60, 89]);
   expect(finished.toSorted((a, b) => a[0].localeCompare(b[0]))).toEqual(bodies(messages));
 });
 

@@ -1,0 +1,215 @@
+import { deadLetterOn, RetryLater, retryOn } from 'sqs-unjam';
+import { elapsedSeconds, scriptOutage } from 'sqs-unjam/testing';
+import { seeded } from '../../../lib/testing/random.js';
+import { expectInOrder, HOUR, MINUTE, outage, SEEDS, traffic } from '../../support/outages.js';
+import { fail, group, range, story } from '../../support/stories.js';
+
+const END = 30 * MINUTE;
+const HALF_HOUR = { fromSeconds: 5, untilSeconds: END };
+const REFUSED = new TypeError('fetch failed', { cause: Object.assign(new Error('refused'), { code: 'ECONNREFUSED' }) });
+const states = ({ logged }) => logged('outage').map(({ state }) => state);
+
+describe.each(SEEDS)('seed %i', (seed) => {
+  test.each([
+    ['50 groups', traffic(1_000, 50, 0.5), HALF_HOUR, 3],
+    ['3 groups', traffic(1_000, 3, 0.5), HALF_HOUR, 3],
+    ['one new group a minute', traffic(30, 30, MINUTE), HALF_HOUR, 3],
+    ['failure from the very first message', traffic(1_000, 50), { untilSeconds: END }, 3],
+    ['runs that hang', traffic(1_000, 50, 0.5), { ...HALF_HOUR, effect: 'hang' }, 6],
+    ['runs that crash', traffic(1_000, 50, 0.5), { ...HALF_HOUR, effect: 'crash' }, 6],
+  ])('30 minutes with %s dead-letter nothing', async (_, messages, script, minutes) => {
+    const result = await outage(messages, script, {}, { seed });
+
+    expect(result.dead).toEqual([]);
+    expectInOrder(result);
+    expect(result.elapsedSeconds).toBeLessThan(END + minutes * MINUTE);
+    expect(states(result)).toEqual(['began', 'ended']);
+  });
+
+  test('with two groups, the third message to fail reveals the outage', async () => {
+    const result = await outage(traffic(200, 2, 0.5), HALF_HOUR, {}, { seed });
+    expect(result.dead.length).toBeLessThanOrEqual(2);
+    expectInOrder(result);
+  });
+
+  test('six hours cost one message an hour, all from one group', async () => {
+    const result = await outage(traffic(1_000, 50), { untilSeconds: 6 * HOUR }, {}, { seed });
+    const times = result.deadLetters.map(({ atSeconds }) => atSeconds);
+
+    expect(times).toHaveLength(5);
+    for (const [index, at] of times.entries()) expect(at - (times[index - 1] ?? 0)).toBeGreaterThan(HOUR - 1);
+    expect(new Set(result.deadLetters.map(({ groupId }) => groupId)).size).toBe(1);
+    expect(result.elapsedSeconds).toBeLessThan(6 * HOUR + 20 * MINUTE);
+  });
+
+  test.each([REFUSED, Object.assign(new Error('unavailable'), { status: 503 })])(
+    'the only group rides out 50 minutes of %s',
+    async (error) => {
+      const { dead } = await outage(traffic(100, 1), { untilSeconds: 50 * MINUTE, error }, {}, { seed });
+      expect(dead).toEqual([]);
+    },
+  );
+
+  test('poisons among the messages of an outage go alone, within their attempts after it', async () => {
+    const poisons = ['g3-1', 'g7-1', 'g7-2', 'g20-9'];
+    const { dead, startTimes } = await outage(traffic(1_000, 50), { untilSeconds: END }, { poisons }, { seed });
+
+    expect(dead.toSorted()).toEqual(poisons.toSorted());
+    for (const body of poisons) expect(startTimes[body].filter((at) => at >= END).length).toBeLessThanOrEqual(5);
+  });
+
+  test('a recovery in which 30% of runs fail for 100 s costs nothing', async () => {
+    const random = seeded(seed);
+    const any = () => (elapsedSeconds() < END || (elapsedSeconds() < END + 100 && random() < 0.3)) && fail();
+    expect((await story(traffic(1_000, 50), { any }, {}, { seed })).dead).toEqual([]);
+  });
+
+  test.each([1, 5])('with a healthCheck, three days and %i groups cost nothing', async (groups) => {
+    const script = { untilSeconds: 72 * HOUR };
+    const healthCheck = ({ signal }) => scriptOutage(script)(signal);
+    const result = await outage(traffic(100, groups), script, { outage: { healthCheck } }, { seed });
+    expect({ dead: result.dead, states: states(result) }).toEqual({ dead: [], states: ['began', 'ended'] });
+  });
+
+  test('with a healthCheck, 30 minutes of a partial outage cost nothing', async () => {
+    const isDown = () => elapsedSeconds() < END;
+    const any = (_, __, { groupId }) => groupId < 'g3' && isDown() && fail();
+    const options = { outage: { healthCheck: () => !isDown() } };
+    const result = await story(traffic(500, 10, 4), { any }, options, { seed });
+    expect({ dead: result.dead, states: states(result) }).toEqual({ dead: [], states: ['began', 'ended'] });
+  });
+
+  test('a healthCheck that always throws delays each poison by about an hour, and is reported', async () => {
+    const poisons = ['g1-1', 'g2-1', 'g3-1'];
+    const options = { poisons, outage: { healthCheck: () => fail() } };
+    const { deadLetters, logged } = await outage(traffic(400, 20, 15), { fromSeconds: 1e9 }, options, { seed });
+
+    expect(deadLetters).toHaveLength(3);
+    for (const { atSeconds } of deadLetters) expect(atSeconds / HOUR).toBeCloseTo(1.08, 1);
+    expect(logged('warning')).not.toEqual([]);
+  });
+
+  test('three poisons that lead the only three groups block them for little over an hour', async () => {
+    const poisons = ['g0-1', 'g1-1', 'g2-1'];
+    const result = await outage(traffic(30, 3), { fromSeconds: 1e9 }, { poisons }, { seed });
+
+    expect(result.dead.toSorted()).toEqual(poisons);
+    expect(result.elapsedSeconds).toBeLessThan(75 * MINUTE);
+    expect(states(result)).toEqual(['began', 'gave-up', 'dismissed']);
+  });
+
+  test('a success in an environment that has seen a failure frees their followers within six minutes', async () => {
+    const messages = [...traffic(30, 3), { groupId: 'other', body: 'other-1', atSeconds: 40 * MINUTE }];
+    const poisons = ['g0-1', 'g1-1', 'g2-1'];
+    const result = await outage(messages, { fromSeconds: 1e9 }, { poisons }, { seed, maxConcurrency: 1 });
+    expect(result.elapsedSeconds / MINUTE).toBeGreaterThan(40);
+    expect(result.elapsedSeconds / MINUTE).toBeLessThan(46);
+  });
+
+  test('poisons five deep in each of ten groups go within six hours', async () => {
+    const poisons = traffic(50, 10).map(({ body }) => body);
+    const { dead, elapsedSeconds } = await outage(traffic(100, 10), { fromSeconds: 1e9 }, { poisons }, { seed });
+    expect(dead.toSorted()).toEqual(poisons.toSorted());
+    expect(elapsedSeconds).toBeLessThan(6 * HOUR);
+  });
+
+  test('on a quiet queue, each message of a tenant that is unreachable for good goes within 30 minutes', async () => {
+    const messages = [...group('t', 6), ...traffic(20, 20, 10 * MINUTE, 5 * MINUTE)];
+    const any = (_, __, { groupId }) => groupId === 't' && fail(REFUSED);
+    const { deadLetters, startTimes } = await story(messages, { any }, {}, { seed });
+
+    expect(deadLetters).toHaveLength(6);
+    for (const { body, atSeconds } of deadLetters) expect(atSeconds - startTimes[body][0]).toBeLessThan(30 * MINUTE);
+  });
+});
+
+test('with 2% poison and no outage, poisons run exactly their attempts and the queue drains as soon', async () => {
+  const runs = [];
+  const drain = { on: [], off: [] };
+  for (const seed of range(Math.max(SEEDS.length, 5))) {
+    const random = seeded(seed);
+    const messages = traffic(1_000, 50);
+    const poisons = messages.filter(() => random() < 0.02).map(({ body }) => body);
+    const on = await outage(messages, { fromSeconds: 1e9 }, { poisons }, { seed });
+    const off = await outage(messages, { fromSeconds: 1e9 }, { poisons, outage: false }, { seed });
+    runs.push(...poisons.map((body) => on.of(body).runs));
+    drain.on.push(on.elapsedSeconds);
+    drain.off.push(off.elapsedSeconds);
+  }
+  const median = (list) => list.toSorted((a, b) => a - b)[Math.floor(list.length / 2)];
+  expect(runs.filter((count) => count === 5).length / runs.length).toBeGreaterThanOrEqual(0.99);
+  expect(median(drain.on) / median(drain.off)).toBeLessThan(1.1);
+});
+
+test('twelve poisons in the only group run three times each', async () => {
+  const { messages } = await story(group('a', 12), { any: () => fail() }, { attempts: 3 });
+  expect(messages.map(({ runs }) => runs)).toEqual(range(12).map(() => 3));
+});
+
+test.each([
+  ['attempts: 1', { attempts: 1 }, 1],
+  ['a rule with one attempt', { rules: [retryOn(TypeError, { attempts: 1 })] }, 1],
+  ['deadLetterOn', { rules: [deadLetterOn(TypeError)] }, 1],
+  ['outage: false', { outage: false }, 5],
+])('under %s, an outage spares nothing', async (_, options, runs) => {
+  const { messages } = await outage(traffic(20, 10), { error: REFUSED }, options);
+  for (const message of messages) expect(message).toMatchObject({ fate: 'dead-lettered', runs });
+});
+
+test('an outage comes before a discard for spent attempts', async () => {
+  const rules = [retryOn(Error, { whenExhausted: 'discard' })];
+  const { finished } = await outage(traffic(20, 10), { untilSeconds: END }, { rules });
+  expect(finished).toHaveLength(20);
+});
+
+test('a record that cannot be read gives a poison a few more runs, and no more than that', async () => {
+  let hasRun = false;
+  const aws = (call) => {
+    if (call === 'ChangeMessageVisibilityBatch') hasRun = false;
+    return call === 'BatchGetItem' && hasRun ? 'fail' : undefined;
+  };
+  const a1 = () => {
+    hasRun = true;
+    fail();
+  };
+  const { of } = await story(group('a', 1), { a1 }, { attempts: 3 }, { faults: { aws } });
+  expect(of('a1')).toMatchObject({ runs: 8, verdict: { reason: 'attempts-exhausted', attempts: 3 } });
+});
+
+test('the context counts what was postponed and what was spared', async () => {
+  const seen = [];
+  const a1 = (run, { attempt, postponed, spared }) => {
+    seen.push([attempt, postponed, spared].join());
+    if (run < 5) fail(run === 1 ? new RetryLater(1) : REFUSED);
+  };
+  await story(group('a', 1), { a1 }, { attempts: 2 });
+  expect(seen).toEqual(['1,0,0', '1,1,0', '2,1,0', '2,1,1', '2,1,2']);
+});
+
+test('after a failure, an environment writes once for all its later successes', async () => {
+  const messages = [{ groupId: 'a', body: 'a1' }, ...traffic(100, 10, 1, 100)];
+  const calls = [];
+  const aws = (call, seconds) => void (seconds >= 100 && calls.push(call));
+  await story(messages, { a1: () => fail() }, { attempts: 2 }, { maxConcurrency: 1, faults: { aws } });
+  expect(calls).toEqual(['PutItem']);
+});
+
+describe('an open-ended wait has a floor', () => {
+  const postponed = (seconds, until) =>
+    story(group('a', 10), { any: () => elapsedSeconds() < until && fail(new RetryLater(seconds)) });
+
+  test('RetryLater(0) for an hour takes under 200 invocations', async () => {
+    const { dead, invocations } = await postponed(0, HOUR);
+    expect(dead).toEqual([]);
+    expect(invocations).toBeLessThan(200);
+  });
+
+  test('RetryLater(30) lasts for five days, in waits of 30 s to 15 minutes', async () => {
+    const { dead, waits } = await postponed(30, 120 * HOUR);
+    expect([dead, waits('a1')[0], waits('a1').at(-1)]).toEqual([[], 30, 900]);
+  });
+
+  test('that never shortens a longer wait', async () => {
+    expect(new Set((await postponed(2_000, 24 * HOUR)).waits('a1'))).toEqual(new Set([2_000]));
+  });
+});
