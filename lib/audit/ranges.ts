@@ -1,9 +1,10 @@
+import { MAX_TIMEOUT_SECONDS } from '../../lambda/core/deadline.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import type { Facts, Rules } from './facts.js';
 
 /** Lambda's quotas. Each is a maximum unless its name says otherwise. */
 export const LAMBDA = {
-  timeoutSeconds: 1_800,
+  timeoutSeconds: MAX_TIMEOUT_SECONDS,
   /** The range of a mapping's maximum concurrency. */
   minConcurrency: 2,
   maxConcurrency: 1_000,

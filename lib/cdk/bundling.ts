@@ -11,7 +11,7 @@ export const BUNDLING = {
 };
 
 /**
- * An ES module has no `require`, which a bundled SDK calls as it loads, and so not until the first message fails. This
- * declares no name, so that it cannot clash with a banner of the user's.
+ * An ES module has no `require`, which bundled CommonJS packages such as the SDK call as they load. This declares no
+ * name, so that it cannot clash with a banner of the user's.
  */
 export const ESM_BANNER = "globalThis.require ??= (await import('node:module')).createRequire(import.meta.url);";

@@ -142,6 +142,10 @@ export function createFunction(
   );
   refuseUnsupportedMode(scope, fn);
   fn.logGroup.grantWrite(fn);
+  Validations.of(fn).acknowledge({
+    id: 'CloudFormation-Validate::E3717',
+    reason: "This rule still has 900 s as the longest timeout. The construct checks it against Lambda's present limit.",
+  });
   if (!props.runtime) {
     Validations.of(fn).acknowledge({
       id: 'AwsSolutions-L1',
