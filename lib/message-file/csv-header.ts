@@ -35,7 +35,8 @@ export function readHeader(cells: readonly string[], line: number, firstLine: st
   const seen = new Set<string>();
   for (const [place, name] of names.entries()) {
     if (name === '') continue;
-    const column = columns[place] ?? fail(`The CSV header has the column ${quoted(name)}. ${ALLOWED}`);
+    const column =
+      columns[place] ?? fail(`The CSV header has the column ${quoted(name)}. Rename or remove it. ${ALLOWED}`);
     const key = 'name' in column ? `attributes.${column.name}` : column.field;
     if (seen.has(key)) fail(`The CSV header has two columns for ${quoted(key)}. Keep one.`);
     seen.add(key);

@@ -12,41 +12,34 @@ const ROUNDED = /^\d([.,]\d+)?E\+\d\d$/;
 
 const QUOTING = 'Put a cell that holds a quote, a line break or the separator in quotes, and write each " in it as "".';
 
-interface Row {
-  readonly line: number;
-  readonly cells: readonly string[];
-}
-
 /** The messages of a CSV file. `firstLine` is its first line that is not blank, which shows the separator. */
 export async function* csvMessages(chunks: AsyncIterable<Buffer>, firstLine: string): AsyncGenerator<FileMessage> {
   if (/[\0\ufffd]/.test(firstLine)) throw new LineError(1, NOT_UTF8);
   let header: Header | undefined;
-  for await (const row of rows(chunks, firstLine)) {
-    if (row.cells.every((cell) => cell.trim() === '')) continue;
-    if (header) {
-      // Joined files repeat their header.
-      if (!header.isRepeatedIn(row.cells)) yield toMessage(header, row);
-    } else if (row.cells[0] !== 'sep=') {
-      header = readHeader(row.cells, row.line, firstLine);
-    }
-  }
-}
+  let line = 1;
 
-async function* rows(chunks: AsyncIterable<Buffer>, firstLine: string): AsyncGenerator<Row> {
-  let nextLine = 1;
-  const toRow = (cells: string[]): Row => {
-    const row = { line: nextLine, cells };
-    nextLine += cells.reduce((lines, cell) => lines + lineBreaksIn(cell), 1);
-    return row;
-  };
-  const options: Options<Row, string[]> = {
+  function read(cells: readonly string[]): FileMessage | undefined {
+    if (cells.every((cell) => cell.trim() === '')) return undefined;
+    // Joined files repeat their header.
+    if (header) return header.isRepeatedIn(cells) ? undefined : toMessage(header, cells, line);
+    // Excel can name the separator on a line of its own.
+    if (cells[0] !== 'sep=') header = readHeader(cells, line, firstLine);
+    return undefined;
+  }
+
+  const options: Options<FileMessage, string[]> = {
     delimiter: /[,;\t|]/.exec(firstLine)?.[0] ?? ',',
     record_delimiter: ['\r\n', '\n', '\r'],
     // Whoever types "groupId, body" does not mean the space to be part of each body.
     trim: /[,;\t|] | [,;\t|]/.test(firstLine),
     relax_column_count: true,
     max_record_size: MOST_BYTES,
-    on_record: toRow,
+    // Here and not downstream, where the parser's error about a later row would come first.
+    on_record(cells) {
+      const message = read(cells);
+      line += cells.reduce((lines, cell) => lines + lineBreaksIn(cell), 1);
+      return message;
+    },
   };
   try {
     yield* pipeline(texts(chunks), parse(options as unknown as Options), () => {});
@@ -56,7 +49,7 @@ async function* rows(chunks: AsyncIterable<Buffer>, firstLine: string): AsyncGen
       error.code === 'CSV_MAX_RECORD_SIZE'
         ? 'The row that begins here runs on for more than 8 MiB, and SQS allows 1 MiB.'
         : 'The CSV row that begins here has a quote that is out of place, or is never closed.';
-    throw new LineError(nextLine, `${problem} ${QUOTING}`);
+    throw new LineError(line, `${problem} ${QUOTING}`);
   }
 }
 
@@ -81,7 +74,7 @@ async function* texts(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
   decoded();
 }
 
-function toMessage({ columns }: Header, { line, cells }: Row): FileMessage {
+function toMessage({ columns }: Header, cells: readonly string[], line: number): FileMessage {
   const fields: { groupId?: string; body?: string; deduplicationId?: string } = {};
   const attributes = new Map<string, { DataType: string; StringValue: string }>();
   for (const [place, cell] of cells.entries()) {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { orElse } from '../../lambda/core/thrown.js';
+import { forwardedTraceHeader } from '../../lambda/core/trace-header.js';
 import { VERDICT_ATTRIBUTE, withoutVerdict } from '../../lambda/core/verdict.js';
 import { capitalized, readAttributes } from './attributes.js';
 import type { FileMessage } from './format.js';
@@ -26,7 +27,7 @@ export function readReceived(json: RecordJson): FileMessage {
     // With its old id, or with none on a queue that deduplicates by content, SQS would drop it as its own repeat.
     deduplicationId: randomUUID(),
     attributes: attributes && withoutVerdict(attributes),
-    traceHeader: json.text('AWSTraceHeader', given(system.get('AWSTraceHeader'))),
+    traceHeader: forwardedTraceHeader(json.text('AWSTraceHeader', given(system.get('AWSTraceHeader')))),
     queue: typeof queue === 'string' ? queue : undefined,
     deadLetter: verdict ? deadLetter : undefined,
   };

@@ -55,6 +55,7 @@ test.each([
 test.each([
   ['a,hello\n', 'or a CSV header such as groupId,body'],
   ['Orders of May\ngroupId,body\n', 'Found "Orders of May"'],
+  ['// orders\n{"groupId":"a","body":"x"}\n', 'Found "// orders"'],
   ['groupId,body,total\n', 'the column "total"'],
   ['group,groupId,body\n', 'two columns for "groupId"'],
   ['body\nx\n', 'has no groupId'],

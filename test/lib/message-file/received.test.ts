@@ -1,7 +1,12 @@
 import { read } from './support.js';
 
 const traceHeader = 'Root=1-5759e988-bd862e3fe1be46a994272793;Sampled=1';
-const SYSTEM = { MessageGroupId: 'a', MessageDeduplicationId: 'old', AWSTraceHeader: traceHeader, SentTimestamp: '1' };
+const SYSTEM = {
+  MessageGroupId: 'a',
+  MessageDeduplicationId: 'old',
+  AWSTraceHeader: `${traceHeader};Lineage=1:a87bd80c:3`,
+  SentTimestamp: '1',
+};
 const BODY = '{"id": 9007199254740993}';
 
 const RECEIVED = {
