@@ -1,3 +1,4 @@
+import { mapValues } from '../../lambda/core/map-values.js';
 import type { Attribute, Attributes } from '../../lambda/core/sqs.js';
 import { safeJson } from '../../lambda/core/text.js';
 import type { WireMessage } from '../producer/message.js';
@@ -18,11 +19,28 @@ export interface FileMessage extends WireMessage, Notes {
   readonly line: number;
 }
 
+interface LineFields extends Omit<WireMessage, 'attributes'>, Notes {
+  readonly attributes: Record<string, WrittenAttribute> | undefined;
+}
+
 /** A line that is read back as the very same message. */
-export function messageLine(message: WireMessage, { queue, deadLetter }: Notes = {}): string {
-  const { groupId, deduplicationId, traceHeader } = message;
-  const [body, attributes] = [editable(message.body), written(message.attributes)];
-  return safeJson({ groupId, body, deduplicationId, attributes, traceHeader, queue, deadLetter });
+export function messageLine(message: WireMessage, notes: Notes = {}): string {
+  return safeJson({ ...fieldsOf(message, notes), body: editable(message.body) });
+}
+
+/** The fields of a line, with the body as a string. `JSON.parse` reads these without loss. */
+export function fieldsOf(message: WireMessage, { queue, deadLetter }: Notes): LineFields {
+  const { groupId, body, deduplicationId, attributes, traceHeader } = message;
+  return { groupId, body, deduplicationId, attributes: written(attributes), traceHeader, queue, deadLetter };
+}
+
+/** Undoes `fieldsOf`. It checks nothing, so it is only for what this process wrote. */
+export function fromFields(fields: LineFields, line: number): FileMessage {
+  const attribute = (value: WrittenAttribute): Attribute =>
+    typeof value === 'string'
+      ? { DataType: 'String', StringValue: value }
+      : { ...value, BinaryValue: value.BinaryValue ? Buffer.from(value.BinaryValue, 'base64') : undefined };
+  return { ...fields, line, attributes: fields.attributes && mapValues(fields.attributes, attribute) };
 }
 
 /** Attributes as a file holds them: plain text as it is, anything else in SQS's form with its bytes in base64. */

@@ -1,10 +1,10 @@
 import { closeSync, lstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { safeJson } from '../../lambda/core/text.js';
 import { orElse } from '../../lambda/core/thrown.js';
 import { createDraft, finalName } from './draft.js';
-import { type FileMessage, messageLine } from './format.js';
+import { type FileMessage, fieldsOf, fromFields, messageLine } from './format.js';
 import type { LineFile } from './line-file.js';
-import { parseRecord } from './parse.js';
 import { records } from './records.js';
 
 const STEM = 'unsent';
@@ -52,7 +52,7 @@ export class UnsentFile implements AsyncIterable<FileMessage> {
   }
 
   add(message: FileMessage): void {
-    this.#positions.push(this.#file.add(`${LINE_START}0,${messageLine(message, message).slice(1)}`));
+    this.#positions.push(this.#file.add(safeJson({ sent: 0, ...fieldsOf(message, message) })));
     this.#inputLines.push(message.line);
   }
 
@@ -73,16 +73,16 @@ export class UnsentFile implements AsyncIterable<FileMessage> {
     this.#file.overwrite((this.#positions[index] as number) + LINE_START.length, '1');
   }
 
-  /** Rewrites the file without the messages that were sent, and returns the new lines of those at `indexes`. */
+  /** Call last. Leaves only the unsent messages, in a form easy to mend, and returns the lines of those at `indexes`. */
   async dropSent(origin: string, indexes: ReadonlySet<number>): Promise<Map<number, number>> {
     const lines = new Map<number, number>();
     const draft = createDraft(STEM, dirname(this.path));
     try {
       draft.add(header(origin));
-      let [index, line] = [-1, 1];
-      for await (const { text } of records(this.#file.chunks())) {
-        if (text.startsWith(`${LINE_START}0`)) {
-          draft.add(text);
+      let [index, line] = [0, 1];
+      for await (const message of this) {
+        if (!message.sent) {
+          draft.add(messageLine(message, message));
           line++;
           if (indexes.has(index)) lines.set(index, line);
         }
@@ -93,7 +93,6 @@ export class UnsentFile implements AsyncIterable<FileMessage> {
       draft.remove();
       throw error;
     }
-    this.#file = draft;
     return lines;
   }
 
@@ -101,10 +100,10 @@ export class UnsentFile implements AsyncIterable<FileMessage> {
     this.#file.remove();
   }
 
-  async *[Symbol.asyncIterator](): AsyncGenerator<FileMessage> {
-    let index = 0;
-    for await (const record of records(this.#file.chunks())) {
-      for (const message of parseRecord(record)) yield { ...message, line: this.#inputLines[index++] as number };
+  async *[Symbol.asyncIterator](): AsyncGenerator<FileMessage & { readonly sent?: 0 | 1 }> {
+    for await (const { text, line } of records(this.#file.chunks())) {
+      // The header is line 1.
+      if (line > 1) yield fromFields(JSON.parse(text), this.#inputLines[line - 2] as number);
     }
   }
 }
