@@ -13,6 +13,7 @@ test("the manual's commands run in turn, on its sample files, and print what it 
   const { unjam, write, read, arrived, deadLetter } = setUp();
   const [orders, drained] = samples(PAGE, 'jsonl');
   write('orders.jsonl', orders);
+  write('orders.csv', samples(PAGE, 'csv')[0]);
   const poison = { groupId: 'group-1', body: '{"number":5,"fail":"always"}' };
   const printed = {};
 
