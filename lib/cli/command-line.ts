@@ -1,4 +1,4 @@
-import type { TargetOptions } from './options.js';
+import type { LedgerOptions, TargetOptions } from './options.js';
 
 /** A command to print for the operator, quoted for a POSIX shell. It finds the queue as the running one was told to. */
 export function commandLine(
@@ -18,3 +18,9 @@ export function commandLine(
 
 export const shellWord = (word: string): string =>
   /^[\w@+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** `commandLine` for a command that needs the ledger too. */
+export function ledgerCommand(words: readonly string[], options: LedgerOptions): string {
+  const { ledgerTable } = options;
+  return commandLine(ledgerTable === undefined ? words : [...words, '--ledger-table', ledgerTable], options);
+}

@@ -1,8 +1,9 @@
 import { Command } from 'commander';
 import { addFilterOptions } from './dlq/filter-options.js';
+import { addDeadLetters } from './dlq/program.js';
 import { explain, howToGrant } from './explain.js';
 import { addGroups, addOutage, addPause, addStatus } from './groups/program.js';
-import { examples, groupId, onQueue, origin, port, rate, wholeNumber, wholeNumbers } from './options.js';
+import { examples, onQueue, origin, port, wholeNumber, wholeNumbers } from './options.js';
 import { note } from './output.js';
 
 // Each command is loaded when it runs, so that `--help` does not wait for the AWS SDK.
@@ -23,7 +24,7 @@ function program(): Command {
     .showHelpAfterError('Add --help to see the options and examples.')
     .addHelpText(
       'after',
-      examples('demo', 'send --poison 5', 'status', 'groups', 'dlq list', 'dlq redrive', 'doctor --stack Orders'),
+      examples('demo', 'send --poison 5', 'status', 'groups', 'dlq summary', 'dlq redrive', 'doctor --stack Orders'),
     );
   addSend(unjam);
   addStatus(unjam);
@@ -59,42 +60,6 @@ function addSend(unjam: Command): void {
       ),
     )
     .action(async (file, options) => (await import('./commands/send.js')).run({ file, ...options }));
-}
-
-function addDeadLetters(unjam: Command): void {
-  const dlq = unjam
-    .command('dlq')
-    .description('list, redrive or drain the dead letters')
-    .addHelpText('after', examples('dlq list', 'dlq redrive --dry-run', 'dlq drain dead.jsonl'));
-  const command = (name: string, description: string, most = 'at most this many'): Command =>
-    dlq
-      .command(name)
-      .description(description)
-      .option('--group <id>', 'only this group', groupId)
-      .option('--max <number>', most, wholeNumber);
-  const ledger = ['--ledger-table <name>', 'for the reasons that did not fit on a dead letter'] as const;
-
-  const list = command('list', 'show why they failed, and leave them there', 'at most this many (default: 100)')
-    .option('--full', 'show whole bodies, with ids and attributes')
-    .option(...ledger);
-  onQueue(list)
-    .addHelpText('after', examples('dlq list', 'dlq list --group customer-7 --full', 'dlq list --json'))
-    .action(async (options) => (await import('./commands/dlq-list.js')).run(options));
-
-  const redrive = command('redrive', 'send them back to the end of their groups, with fresh attempts')
-    .option('--rate <number>', 'at most this many a second', rate)
-    .option('--dry-run', 'show what would be sent, and send nothing')
-    .option('-y, --yes', 'do not ask for confirmation');
-  onQueue(redrive)
-    .addHelpText('after', examples('dlq redrive --dry-run', 'dlq redrive --group customer-7 --rate 5 --yes'))
-    .action(async (options) => (await import('./commands/dlq-redrive.js')).run(options));
-
-  const drain = command('drain', 'move them to a file, to mend and resend')
-    .argument('<file>', 'a file that does not exist yet')
-    .option(...ledger);
-  onQueue(drain)
-    .addHelpText('after', examples('dlq drain dead.jsonl --group customer-7', 'send dead.jsonl'))
-    .action(async (file, options) => (await import('./commands/dlq-drain.js')).run({ file, ...options }));
 }
 
 function addLocalRuns(unjam: Command): void {

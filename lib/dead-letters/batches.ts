@@ -10,15 +10,16 @@ export type BatchCall = (
   entries: { Id: string; ReceiptHandle: string }[],
 ) => Promise<{ Failed?: Refusal[] | undefined }>;
 
-/** Makes a batch call for any number of receipt handles, repeats what SQS itself failed, and returns what it refused. */
-export async function inBatches(clock: Clock, handles: readonly string[], call: BatchCall): Promise<Refusal[]> {
+/**
+ * Makes batch calls for the receipt handles of any number of groups, repeats what SQS itself failed, and returns what it
+ * refused. A group goes in one call, so that a kill cannot leave half of it released.
+ */
+export async function inBatches(clock: Clock, groups: readonly string[][], call: BatchCall): Promise<Refusal[]> {
   const refused: Refusal[] = [];
-  let next = 0;
+  const batches = packed(groups).values();
 
   async function work(): Promise<void> {
-    while (next < handles.length) {
-      const batch = handles.slice(next, next + SQS.batchEntries);
-      next += batch.length;
+    for (const batch of batches) {
       const all = batch.map((ReceiptHandle, place) => ({ Id: String(place), ReceiptHandle }));
       await retryLeftovers(all, { clock, maxTries: TRIES }, async (entries, earlierTries) => {
         const { Failed = [] } = await call([...entries]);
@@ -31,4 +32,15 @@ export async function inBatches(clock: Clock, handles: readonly string[], call: 
 
   await Promise.all(Array.from({ length: CALLS_AT_ONCE }, work));
   return refused;
+}
+
+/** SQS shows at most ten of a group, so each fits a batch. */
+function packed(groups: readonly string[][]): string[][] {
+  const batches: string[][] = [];
+  for (const handles of groups) {
+    const last = batches.at(-1);
+    if (last && last.length + handles.length <= SQS.batchEntries) last.push(...handles);
+    else batches.push([...handles]);
+  }
+  return batches;
 }

@@ -1,53 +1,35 @@
-import { retryLeftovers } from '../../lambda/core/back-off.js';
-import type { Clock } from '../../lambda/core/clock.js';
-import { type History, NO_HISTORY, parseHistory } from '../../lambda/core/history.js';
-import type { Table } from '../../lambda/core/ledger.js';
-import type { Reason } from '../../lambda/core/verdict.js';
-import type { Letter } from './letter.js';
+import type { History } from '../../lambda/core/history.js';
+import type { Diagnosis, Letter } from './letter.js';
+import type { Queues } from './queues.js';
 
-/** Why a message is in the dead-letter queue, as far as that is known. */
-export interface Diagnosis {
-  /** Its id on the source queue. */
-  readonly messageId: string;
-  readonly reason: Reason | 'moved-by-sqs' | 'unknown';
-  readonly error: string | null;
-  readonly attempts: number | null;
-  readonly at: string;
+export interface Diagnosed extends Letter {
+  readonly diagnosis: Diagnosis;
+  /** `unclaimed` names no queue, and the dead-letter queue may be shared. A guess could send it to the wrong one. */
+  readonly owner: 'ours' | 'foreign' | 'unclaimed';
 }
 
-export type Diagnose = (letters: readonly Letter[]) => Promise<Diagnosis[]>;
+/** Tells why letters are dead, and whose they are. The ledger is asked only about those that do not say. */
+export async function diagnose(queues: Queues, letters: readonly Letter[]): Promise<Diagnosed[]> {
+  const { source, ledger } = queues;
+  const rows = await ledger?.read(letters.filter(({ verdict }) => !verdict).map(({ sourceId }) => sourceId));
+  const claims = letters.map(
+    ({ queue, sourceId }) => queue ?? (rows?.get(sourceId)?.isListed ? source.name : undefined),
+  );
+  const withoutClaim = claims.includes(undefined) && (await queues.mayBeShared()) ? 'unclaimed' : 'ours';
+  return letters.map((letter, place) => ({
+    ...letter,
+    diagnosis: diagnosisOf(letter, rows?.get(letter.sourceId)?.history),
+    owner: claims[place] === undefined ? withoutClaim : claims[place] === source.name ? 'ours' : 'foreign',
+  }));
+}
 
-const KEYS_PER_READ = 100;
-const READS = 6;
-const READ_TIMEOUT_MS = 30_000;
-
-export function diagnosisOf({ sourceId, movedBySqs, arrivedAt, verdict: own }: Letter, history?: History): Diagnosis {
+function diagnosisOf({ sourceId, movedBySqs, arrivedAt, verdict: own }: Letter, history?: History): Diagnosis {
   const verdict = own ?? history?.verdict;
   return {
     messageId: sourceId,
     reason: movedBySqs ? 'moved-by-sqs' : (verdict?.reason ?? 'unknown'),
     error: verdict?.error ?? null,
-    attempts: verdict?.attempts ?? (history?.version ? history.attempts : null),
+    attempts: verdict?.attempts ?? history?.attempts ?? null,
     at: verdict && !movedBySqs ? verdict.at : new Date(arrivedAt).toISOString(),
   };
-}
-
-/** The ledger's rows for these letters, by source id. */
-export async function historiesOf(
-  letters: readonly Letter[],
-  ledger: Table,
-  clock: Clock,
-): Promise<Map<string, History>> {
-  const histories = new Map<string, History>();
-  for (let start = 0; start < letters.length; start += KEYS_PER_READ) {
-    const all = letters.slice(start, start + KEYS_PER_READ).map(({ sourceId }) => sourceId);
-    const unread = await retryLeftovers(all, { clock, maxTries: READS }, async (ids) => {
-      for (const [id, row] of await ledger.read(ids, AbortSignal.timeout(READ_TIMEOUT_MS))) {
-        histories.set(id, parseHistory(row) ?? NO_HISTORY);
-      }
-      return ids.filter((id) => !histories.has(id));
-    });
-    if (unread.items.length > 0) throw new Error('DynamoDB keeps leaving rows unread.');
-  }
-  return histories;
 }

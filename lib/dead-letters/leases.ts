@@ -5,6 +5,7 @@ import {
   ReceiveMessageCommand,
 } from '@aws-sdk/client-sqs';
 import { inBatches } from './batches.js';
+import { grouped } from './grouped.js';
 import { type Letter, toLetter } from './letter.js';
 import type { Queues } from './queues.js';
 
@@ -15,13 +16,17 @@ export const LONGEST_LEASE_SECONDS = 120;
 const RENEW_WITHIN_MS = 8_000;
 const CHECK_MS = 1_000;
 
+interface Lease extends Pick<Letter, 'id' | 'groupId' | 'receiptHandle'> {
+  until: number;
+}
+
 /**
  * The letters that this run has received and not yet deleted or released. A lease is a letter's visibility timeout.
  * While it lasts, SQS shows nobody that letter, or those behind it in its group.
  */
 export class Leases {
   /** By message id. Bodies are not kept. */
-  readonly #byId = new Map<string, { readonly receiptHandle: string; until: number }>();
+  readonly #byId = new Map<string, Lease>();
   #renewal: Promise<unknown> | undefined;
   #cancelCheck: (() => void) | undefined;
 
@@ -33,7 +38,7 @@ export class Leases {
     leases.#renew();
     const close = (): Promise<void> => {
       leases.#cancelCheck?.();
-      return leases.release([...leases.#byId.keys()].map((id) => ({ id })));
+      return leases.release([...leases.#byId.values()]);
     };
     const result = await use(leases).catch(async (error) => {
       // The first error is the one to tell. What cannot be released comes back by itself.
@@ -63,7 +68,7 @@ export class Leases {
     });
     const { Messages = [] } = await this.queues.sqs.send(command);
     const letters = Messages.map(toLetter);
-    for (const { id, receiptHandle } of letters) this.#byId.set(id, { receiptHandle, until });
+    for (const { id, groupId, receiptHandle } of letters) this.#byId.set(id, { id, groupId, receiptHandle, until });
     return letters;
   }
 
@@ -76,6 +81,7 @@ export class Leases {
   }
 
   async release(letters: readonly Pick<Letter, 'id'>[]): Promise<void> {
+    if (letters.length === 0) return;
     const handles = this.#handlesOf(letters);
     for (const { id } of letters) this.#byId.delete(id);
     // A renewal that landed after the release would hide them again.
@@ -83,8 +89,11 @@ export class Leases {
     await this.#hide(handles, 0);
   }
 
-  #handlesOf(letters: readonly Pick<Letter, 'id'>[]): string[] {
-    return letters.flatMap(({ id }) => this.#byId.get(id)?.receiptHandle ?? []);
+  /** By group. */
+  #handlesOf(letters: readonly Pick<Letter, 'id'>[]): string[][] {
+    const leases = letters.flatMap(({ id }) => this.#byId.get(id) ?? []);
+    const groups = grouped(leases, ({ groupId }) => groupId).values();
+    return [...groups].map((group) => group.map(({ receiptHandle }) => receiptHandle));
   }
 
   /** Renews the leases that run low, once a second. If that fails, the letters become visible again, still in order. */
@@ -93,8 +102,7 @@ export class Leases {
     if (this.#renewal) return;
     const now = this.queues.clock.now();
     const due = [...this.#byId.values()].filter(({ until }) => until - now < RENEW_WITHIN_MS);
-    const handles = due.map(({ receiptHandle }) => receiptHandle);
-    this.#renewal = this.#hide(handles, LONGEST_LEASE_SECONDS)
+    this.#renewal = this.#hide(this.#handlesOf(due), LONGEST_LEASE_SECONDS)
       .then(() => {
         for (const lease of due) lease.until = now + LONGEST_LEASE_SECONDS * 1000;
       })
@@ -105,7 +113,7 @@ export class Leases {
   }
 
   /** SQS refuses an entry whose lease has lapsed or whose message is gone, and neither needs anything more. */
-  async #hide(handles: readonly string[], VisibilityTimeout: number): Promise<void> {
+  async #hide(handles: readonly string[][], VisibilityTimeout: number): Promise<void> {
     await inBatches(this.queues.clock, handles, (entries) => {
       const Entries = entries.map((entry) => ({ ...entry, VisibilityTimeout }));
       return this.queues.sqs.send(

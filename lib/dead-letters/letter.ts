@@ -2,7 +2,8 @@ import type { Message } from '@aws-sdk/client-sqs';
 import { mapValues } from '../../lambda/core/map-values.js';
 import type { Attributes } from '../../lambda/core/sqs.js';
 import { orElse } from '../../lambda/core/thrown.js';
-import { VERDICT_ATTRIBUTE, type Verdict, withoutVerdict } from '../../lambda/core/verdict.js';
+import { forwardedTraceHeader } from '../../lambda/core/trace-header.js';
+import { type Reason, VERDICT_ATTRIBUTE, type Verdict, withoutVerdict } from '../../lambda/core/verdict.js';
 
 /** A message of the dead-letter queue, as one receive gave it. */
 export interface Letter {
@@ -14,15 +15,24 @@ export interface Letter {
   readonly body: string;
   /** The sender's own. */
   readonly attributes: Attributes;
+  readonly traceHeader: string | undefined;
   /** Epoch milliseconds, by SQS's clock. */
   readonly arrivedAt: number;
   /** The redrive policy moved it, not the handler. */
   readonly movedBySqs: boolean;
-  /** Known only when SQS moved it. */
-  readonly sourceArn: string | undefined;
   readonly verdict: Verdict | undefined;
-  /** The queue whose handler sent it, if its verdict says. */
-  readonly sentFrom: string | undefined;
+  /** The name of the queue that it came from. One that had no room for its verdict does not say. */
+  readonly queue: string | undefined;
+}
+
+/** Why a message is in the dead-letter queue, as far as that is known. */
+export interface Diagnosis {
+  /** Its id on the source queue. */
+  readonly messageId: string;
+  readonly reason: Reason | 'moved-by-sqs' | 'unknown';
+  readonly error: string | null;
+  readonly attempts: number | null;
+  readonly at: string;
 }
 
 export function toLetter({ MessageId, ReceiptHandle, Body, Attributes = {}, MessageAttributes = {} }: Message): Letter {
@@ -40,20 +50,21 @@ export function toLetter({ MessageId, ReceiptHandle, Body, Attributes = {}, Mess
     groupId: String(Attributes.MessageGroupId),
     body: String(Body),
     attributes: withoutVerdict(attributes),
+    traceHeader: forwardedTraceHeader(Attributes.AWSTraceHeader),
     arrivedAt: Number(Attributes.SentTimestamp),
     movedBySqs,
-    sourceArn,
     // On a message that SQS moved, the attribute is left over from an earlier life.
     ...parseVerdict(movedBySqs ? undefined : MessageAttributes[VERDICT_ATTRIBUTE]?.StringValue),
+    ...(sourceArn ? { queue: sourceArn.split(':').at(-1) } : {}),
   };
 }
 
 /** Anyone who can send to the queue can write this attribute. */
-function parseVerdict(text = '{}'): Pick<Letter, 'verdict' | 'sentFrom'> {
+function parseVerdict(text = '{}'): Pick<Letter, 'verdict' | 'queue'> {
   const { reason, error, attempts, at, queue } = orElse(() => ({ ...JSON.parse(text) }), {});
   const sound = [reason, error, at].every((field) => typeof field === 'string') && Number.isInteger(attempts);
   return {
     verdict: sound ? { reason, error, attempts, at } : undefined,
-    sentFrom: typeof queue === 'string' ? queue : undefined,
+    queue: typeof queue === 'string' ? queue : undefined,
   };
 }

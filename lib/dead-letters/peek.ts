@@ -1,67 +1,98 @@
 import { SQS } from '../../lambda/core/sqs.js';
 import { totalIn } from '../sqs/queue-state.js';
+import { type Diagnosed, diagnose } from './diagnosis.js';
+import { type Filter, matcher } from './filter.js';
 import { Leases } from './leases.js';
-import type { Letter } from './letter.js';
-import type { Queues } from './queues.js';
+import type { Diagnosis } from './letter.js';
+import { checkSafeToLook, type Queues } from './queues.js';
+import { emptyPollsToBelieve, type Front, frontsOf } from './selection.js';
 
 export interface PeekOptions {
-  readonly group?: string | undefined;
+  readonly filter: Filter;
+  /** Those to show of one group's letters. @default those that match the filter */
+  readonly pick?: ((letters: readonly Diagnosed[]) => readonly Diagnosed[]) | undefined;
   readonly max: number;
   readonly signal: AbortSignal;
   readonly onProgress: (seen: number) => void;
 }
 
+/** A dead letter that SQS showed, or one that only the ledger tells of. */
+export type Sighting = Diagnosed | { readonly groupId: string; readonly diagnosis: Diagnosis };
+
 export interface View {
   /** Each group in order. */
-  readonly letters: readonly Letter[];
-  /** There may be more that match. */
-  readonly partial: boolean;
+  readonly sightings: readonly Sighting[];
+  /** Why there may be more that match: `max`, a group of more than `ten`, letters `in-flight`, or only SQS's `count`. */
+  readonly partial: 'max' | 'ten' | 'in-flight' | 'count' | undefined;
 }
 
-/** The first letters of each group. SQS has no way to look but to receive, so they are leased until the end. */
+/** The first ten of each group from SQS, and the rest from the ledger. */
 export async function peek(queues: Queues, options: PeekOptions): Promise<View> {
-  const { deadLetters } = queues;
-  if (deadLetters.redrive) {
-    throw new Error(
-      `${deadLetters.name} has a redrive policy of its own, so looking at its messages could move them on. ` +
-        'Remove that policy, or read them with "unjam dlq drain".',
-    );
-  }
-  const { group, max, signal, onProgress } = options;
-  const total = totalIn(deadLetters);
-  const matches = ({ groupId }: Letter): boolean => group === undefined || groupId === group;
+  checkSafeToLook(queues);
+  const { filter, max } = options;
+  const { fronts, partial } = await Leases.open(queues, (leases) => look(queues, leases, options));
+  const groups = new Map<string, Sighting[]>([...fronts].map(([groupId, { letters }]) => [groupId, [...letters]]));
 
-  return Leases.open(queues, async (leases) => {
-    const found = new Map<string, Letter>();
-    const askedAgain = new Set<string>();
-    let mayHaveMore = group === undefined;
-    while (found.size < max) {
-      signal.throwIfAborted();
-      const batch = await leases.receive(SQS.batchEntries, { wait: true });
-      if (batch.length === 0) break;
-      for (const letter of batch.filter(matches)) found.set(letter.id, letter);
-      onProgress(leases.size);
-
-      // A batch of 7 of group a and 3 of b may have cut b short, and while those 3 are leased SQS hides b's rest.
-      // Once they are released, b gets a batch to itself.
-      const tail = cutOff(batch).filter(matches);
-      const [first] = tail;
-      const worthAsking = tail.length < batch.length && found.size < max && leases.size !== total;
-      if (first && worthAsking && !askedAgain.has(first.groupId)) {
-        askedAgain.add(first.groupId);
-        await leases.release(tail);
-      } else if (group !== undefined && batch.some(matches)) {
-        mayHaveMore = tail.length > 0;
-        break;
-      }
+  if (partial === 'ten' || partial === 'in-flight') {
+    const matches = matcher(filter);
+    const listed = (await queues.ledger?.tryList(queues.deadLetters)) ?? [];
+    for (const { groupId, diagnosis } of listed.sort((a, b) => a.diagnosis.at.localeCompare(b.diagnosis.at))) {
+      const front = fronts.get(groupId);
+      const mayBeHidden = front ? front.shows === 'ten' : queues.deadLetters.inFlight > 0;
+      if (!mayBeHidden || front?.ids.includes(diagnosis.messageId) || !matches(groupId, diagnosis)) continue;
+      if (!groups.has(groupId)) groups.set(groupId, []);
+      groups.get(groupId)?.push({ groupId, diagnosis });
     }
-
-    const someUnseen = leases.size < total && (mayHaveMore || deadLetters.inFlight > 0);
-    return { letters: [...found.values()].slice(0, max), partial: found.size > max || someUnseen };
-  });
+  }
+  // Where not all fit, a letter with its body comes before one without.
+  const all = [...groups.values()].flat();
+  const kept = new Set(all.toSorted((a, b) => Number('body' in b) - Number('body' in a)).slice(0, max));
+  return { sightings: all.filter((sighting) => kept.has(sighting)), partial: all.length > max ? 'max' : partial };
 }
 
-/** The letters of the group with which a full batch ends. */
-function cutOff(batch: readonly Letter[]): Letter[] {
-  return batch.length < SQS.batchEntries ? [] : batch.filter(({ groupId }) => groupId === batch.at(-1)?.groupId);
+/** `letters` are those picked, and `ids` are of all that were shown. */
+type Seen = Front & { readonly ids: readonly string[] };
+
+/** SQS has no way to look but to receive, so what was seen stays leased until the end. */
+async function look(
+  queues: Queues,
+  leases: Leases,
+  { filter, pick, max, signal, onProgress }: PeekOptions,
+): Promise<{ fronts: Map<string, Seen>; partial: View['partial'] }> {
+  const matches = matcher(filter);
+  const { inFlight } = queues.deadLetters;
+  const unseen = (): number => totalIn(queues.deadLetters) - leases.size;
+  const groups = filter.group && new Set(filter.group);
+  const fronts = new Map<string, Seen>();
+  let [found, emptyPolls, hidesMore] = [0, 0, inFlight > 0];
+
+  while (found < max && found !== filter.id?.length && !hasSeenAll(groups, fronts)) {
+    signal.throwIfAborted();
+    const batch = await diagnose(queues, await leases.receive(SQS.batchEntries, { wait: true }));
+    emptyPolls = batch.length === 0 ? emptyPolls + 1 : 0;
+    if (emptyPolls >= emptyPollsToBelieve(unseen(), hidesMore)) break;
+    onProgress(leases.size);
+
+    for (const { groupId, letters, shows } of frontsOf(batch)) {
+      const wanted = groups?.has(groupId) ?? true;
+      if (wanted && shows === 'cut' && unseen() !== 0) {
+        await leases.release(letters);
+        continue;
+      }
+      hidesMore ||= shows !== 'all';
+      if (!wanted) continue;
+      const picked = pick?.(letters) ?? letters.filter(({ diagnosis }) => matches(groupId, diagnosis));
+      fronts.set(groupId, { groupId, shows, letters: picked, ids: letters.map(({ sourceId }) => sourceId) });
+      found += picked.length;
+    }
+  }
+
+  if (unseen() <= 0 || found === filter.id?.length) return { fronts, partial: undefined };
+  if (found >= max) return { fronts, partial: 'max' };
+  if ([...fronts.values()].some(({ shows }) => shows === 'ten')) return { fronts, partial: 'ten' };
+  if (hasSeenAll(groups, fronts)) return { fronts, partial: undefined };
+  return { fronts, partial: inFlight > 0 ? 'in-flight' : hidesMore ? undefined : 'count' };
 }
+
+const hasSeenAll = (groups: ReadonlySet<string> | undefined, fronts: ReadonlyMap<string, Seen>): boolean =>
+  groups?.size === fronts.size;

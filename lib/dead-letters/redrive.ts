@@ -1,29 +1,42 @@
+import { createHash } from 'node:crypto';
 import { pause } from '../../lambda/core/clock.js';
 import { type Failure, FifoProducer, SendError } from '../producer/index.js';
 import type { Letter } from './letter.js';
-import { type Destination, type Moved, type MoveOptions, moveDeadLetters } from './move.js';
-import { isOurs, isShared, type Queues } from './queues.js';
+import { type Moved, type MoveOptions, moveDeadLetters, type Store } from './move.js';
+import type { Queues } from './queues.js';
+
+export interface RedriveOptions extends MoveOptions {
+  /** Sent in place of the letter's own. */
+  readonly mendedBody?: string | undefined;
+}
 
 export interface Redriven extends Moved {
   /** The letters that the queue refused. Each stays, with its followers. */
   readonly failed: readonly Failure[];
 }
 
-/**
- * SQS drops a message whose deduplication id it has seen in the last five minutes. So this differs from the id of the
- * first send. And it is the same in every run: a letter that a killed run sent but did not delete arrives only once.
- */
-const deduplicationIdOf = ({ id }: Letter): string => `redrive-${id}`;
-
 /** Sends dead letters back to the end of their groups. As new messages, they have all their attempts again. */
-export async function redrive(queues: Queues, options: MoveOptions): Promise<Redriven> {
+export async function redrive(queues: Queues, options: RedriveOptions): Promise<Redriven> {
+  const { mendedBody, signal } = options;
   const producer = new FifoProducer({ queueUrl: queues.source.url, client: queues.sqs });
   const failed: Failure[] = [];
 
-  const store: Destination['store'] = async (letters, halt) => {
-    const messages = letters.map((letter) => ({ ...letter, deduplicationId: deduplicationIdOf(letter) }));
+  // SQS drops a message whose deduplication id it has seen in the last five minutes. So this differs from the id of the
+  // first send, and for each mended body. And it is the same in every run: a letter that a killed run sent but did not
+  // delete arrives only once.
+  const mend = mendedBody === undefined ? '' : `-${createHash('sha256').update(mendedBody).digest('base64url')}`;
+  const deduplicationIdOf = ({ id }: Letter): string => `redrive-${id}${mend}`;
+
+  const store: Store = async (letters, halt) => {
+    const messages = letters.map((letter) => ({
+      groupId: letter.groupId,
+      body: mendedBody ?? letter.body,
+      attributes: letter.attributes,
+      traceHeader: letter.traceHeader,
+      deduplicationId: deduplicationIdOf(letter),
+    }));
     try {
-      await producer.send(messages, { signal: options.signal });
+      await producer.send(messages, { signal });
       return letters;
     } catch (error) {
       if (!(error instanceof SendError)) throw error;
@@ -36,7 +49,6 @@ export async function redrive(queues: Queues, options: MoveOptions): Promise<Red
 
   // SQS tells its time to the second: after a start at 10:00:00.3, letters from before 10:00:01 are taken. Without the
   // pause, one that is redriven at once and fails again at 10:00:00.9 would be redriven a second time.
-  const [shared] = await Promise.all([isShared(queues), pause(queues.clock, 1000)]);
-  const accepts = (letter: Letter): boolean => isOurs(queues, shared, letter);
-  return { ...(await moveDeadLetters(queues, { accepts, store }, options)), failed };
+  await pause(queues.clock, 1000);
+  return { ...(await moveDeadLetters(queues, store, options)), failed };
 }

@@ -6,9 +6,10 @@ import {
   parseInstruction,
   toInstructionRow,
 } from '../../lambda/core/instruction.js';
+import { readRows } from '../ledger/read-rows.js';
 import type { Head } from './list.js';
 import type { Ports } from './ports.js';
-import { historyIn, readRows, waitOf } from './rows.js';
+import { historyIn, waitOf } from './rows.js';
 import { AT_ONCE, type Turns } from './turns.js';
 import { type Pending, type Waking, wake } from './wake.js';
 

@@ -8,8 +8,9 @@ import {
   parseStoredBody,
 } from '../../lambda/core/instruction.js';
 import { listKey, listKeys, type Row } from '../../lambda/core/ledger.js';
+import { readRows } from '../ledger/read-rows.js';
 import type { Ports } from './ports.js';
-import { historyIn, invocationMs, readRows, waitOf } from './rows.js';
+import { historyIn, invocationMs, waitOf } from './rows.js';
 
 /** The first message of a group. */
 export interface Head {

@@ -9,8 +9,8 @@ import {
   successId,
   toNextOutageRow,
 } from '../../lambda/core/outage.js';
+import { readRows } from '../ledger/read-rows.js';
 import type { Ports } from './ports.js';
-import { readRows } from './rows.js';
 
 type Ledger = Pick<Ports, 'queueName' | 'table' | 'clock'>;
 

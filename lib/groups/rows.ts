@@ -1,23 +1,7 @@
-import { retryLeftovers } from '../../lambda/core/back-off.js';
 import { type History, NO_HISTORY, parseHistory, type Waiting } from '../../lambda/core/history.js';
 import type { Row } from '../../lambda/core/ledger.js';
+import { readRows } from '../ledger/read-rows.js';
 import type { Ports } from './ports.js';
-
-const READS = 6;
-
-/** A consistent read. The rows come in the order of their ids. */
-export async function readRows(
-  { table, clock }: Pick<Ports, 'table' | 'clock'>,
-  ids: readonly string[],
-): Promise<(Row | undefined)[]> {
-  const rows = new Map<string, Row | undefined>();
-  const unread = await retryLeftovers(ids, { clock, maxTries: READS, random: () => 1 }, async (left) => {
-    for (const [id, row] of await table.read(left)) rows.set(id, row);
-    return left.filter((id) => !rows.has(id));
-  });
-  if (unread.items.length > 0) throw new Error('DynamoDB keeps leaving rows unread.');
-  return ids.map((id) => rows.get(id));
-}
 
 /** A damaged row tells an operator as little as a missing one. */
 export const historyIn = (row: Row | undefined): History => parseHistory(row) ?? NO_HISTORY;

@@ -1,4 +1,5 @@
 import { GetQueueAttributesCommand, type SQSClient } from '@aws-sdk/client-sqs';
+import { realClock } from '../../lambda/core/clock.js';
 import { queueNameOf } from '../../lambda/core/sqs.js';
 
 /** A queue's settings and its counts, which on SQS are approximate and can lag by a minute. */
@@ -25,12 +26,12 @@ const DEFAULT_MAX_RECEIVE_COUNT = 10;
 export const totalIn = ({ waiting, inFlight, delayed }: QueueState): number => waiting + inFlight + delayed;
 
 export async function readQueue(sqs: SQSClient, url: string): Promise<QueueState> {
-  let answeredAt = Date.now();
+  let answeredAt = realClock.now();
   const command = new GetQueueAttributesCommand({ QueueUrl: url, AttributeNames: ['All'] });
   command.middlewareStack.add(
     (next) => async (request) => {
       const reply = await next(request);
-      answeredAt = Date.parse((reply.response as { headers: { date?: string } }).headers.date ?? '') || Date.now();
+      answeredAt = Date.parse((reply.response as { headers: { date?: string } }).headers.date ?? '') || realClock.now();
       return reply;
     },
     { step: 'deserialize' },

@@ -30,6 +30,8 @@ test("6007ca2's dead letter is listed with its verdict, and redriven whole", asy
   const deadLetterQueue = sqs.createQueue('orders-dlq.fifo');
   const queue = sqs.createQueue('orders.fifo', { redrive: { deadLetterQueue, maxReceiveCount: 100 } });
   env.UNJAM_QUEUE_URL = sqs.urlOf(queue);
+  env.UNJAM_LEDGER_TABLE = 'without-index';
+  await local.server.createLedger('without-index', { indexed: false });
   const { logo } = letter.MessageAttributes;
   const MessageAttributes = {
     ...letter.MessageAttributes,

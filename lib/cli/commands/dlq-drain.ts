@@ -1,32 +1,31 @@
 import { counted } from '../../../lambda/core/text.js';
 import { drain } from '../../dead-letters/drain.js';
-import { readQueues } from '../../dead-letters/queues.js';
 import { LineFile } from '../../message-file/line-file.js';
-import { findTarget } from '../aws/target.js';
-import { diagnoser, type LedgerOptions } from '../dlq/diagnose.js';
-import { noteLeftovers, type Selection, watched } from '../dlq/moving.js';
-import type { TargetOptions } from '../options.js';
-import { report } from '../output.js';
+import { leftovers, type MovingOptions, watched } from '../dlq/moving.js';
+import { openQueues } from '../dlq/open.js';
+import { reportDone } from '../output.js';
 
-export async function run(options: TargetOptions & Selection & LedgerOptions & { file: string }): Promise<void> {
-  const target = await findTarget(options);
-  const queues = await readQueues(target.sqs, target.queueUrl);
+export async function run(options: MovingOptions & { file: string }): Promise<void> {
+  const queues = await openQueues(options);
   const file = create(options.file);
-  const result = await drain(queues, file, diagnoser(target, options), watched('Drained', options));
-  file.close();
+  const moved = await drain(queues, file, watched('Drained', options)).finally(() => file.close());
+  const left = await leftovers(queues, options, moved, {
+    resume: 'Keep the file, and drain the rest to another. Any that SQS failed to delete will be in both.',
+    withFile: 'That file gets all the dead letters of those groups. "unjam send" takes the same filters.',
+  });
 
-  const { moved, groupsLeft } = result;
-  report(
+  const drained = moved.ids.length;
+  reportDone(
     options,
-    { deadLetterQueueUrl: queues.deadLetters.url, drained: moved, file: moved > 0 ? file.path : null, groupsLeft },
-    moved > 0
-      ? [`Drained ${counted(moved, 'dead letter')} to ${file.path}.`, 'Mend them there, and resend with "unjam send".']
+    { deadLetterQueueUrl: queues.deadLetters.url, drained, file: drained > 0 ? file.path : null, ...left.fields },
+    drained > 0
+      ? [
+          `Drained ${counted(drained, 'dead letter')} to ${file.path}.`,
+          'Mend them there, and resend with "unjam send".',
+        ]
       : [`Drained nothing from ${queues.deadLetters.name}.`],
   );
-  noteLeftovers(result, {
-    foreign: 'Name the queue that they came from.',
-    resume: 'Keep the file, and drain the rest to another. Any that SQS failed to delete will be in both.',
-  });
+  left.tell();
 }
 
 function create(path: string): LineFile {

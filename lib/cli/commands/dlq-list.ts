@@ -1,8 +1,8 @@
 import { counted } from '../../../lambda/core/text.js';
-import { readQueues } from '../../dead-letters/queues.js';
-import { findTarget } from '../aws/target.js';
-import { describeLetters, type ListOptions, listing, whyPartial } from '../dlq/listing.js';
-import type { TargetOptions } from '../options.js';
+import { isFiltering } from '../../dead-letters/filter.js';
+import { type ListOptions, listing } from '../dlq/listing.js';
+import { openQueues } from '../dlq/open.js';
+import type { LedgerOptions } from '../options.js';
 import { report } from '../output.js';
 
 const FOOTNOTES = {
@@ -10,19 +10,18 @@ const FOOTNOTES = {
   unknown: 'unknown: it carries no reason. If the handler sent it, the ledger has one: pass --stack or --ledger-table.',
 };
 
-export async function run(options: TargetOptions & ListOptions): Promise<void> {
-  const target = await findTarget(options);
-  const queues = await readQueues(target.sqs, target.queueUrl);
-  const found = await listing(target, queues, options);
-  const { deadLetters, total, partial } = found;
+export async function run(options: LedgerOptions & ListOptions): Promise<void> {
+  const queues = await openQueues(options);
+  const { result, lines, whyPartial } = await listing(queues, options);
+  const { deadLetters, total, partial } = result;
 
-  const shown = counted(deadLetters.length, 'dead letter');
-  const ofGroup = options.group === undefined ? '' : ` of group ${options.group}`;
+  const shown = counted(deadLetters.length, isFiltering(options) ? 'matching dead letter' : 'dead letter');
   const ofAll = partial ? `, which holds about ${total.toLocaleString('en-US')}` : '';
-  report(options, found, [
-    ...describeLetters(found, options),
-    `Found ${shown}${ofGroup} in ${queues.deadLetters.name}${ofAll}.`,
-    ...(partial ? [whyPartial(found, queues, options)] : []),
+  report(options, result, [
+    ...lines,
+    `Found ${shown} in ${queues.deadLetters.name}${ofAll}.`,
+    ...whyPartial,
+    ...(partial && !isFiltering(options) ? ['"unjam dlq summary" counts them all by cause.'] : []),
     ...Object.entries(FOOTNOTES).flatMap(([name, text]) => (deadLetters.some((it) => it.reason === name) ? text : [])),
   ]);
 }

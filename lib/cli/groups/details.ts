@@ -1,8 +1,8 @@
 import { findWaiting, type GroupDetails, withoutDeparted } from '../../groups/list.js';
 import { totalIn } from '../../sqs/queue-state.js';
+import { ledgerCommand } from '../command-line.js';
 import type { LedgerOptions } from '../options.js';
 import { shortened } from '../terminal.js';
-import { ledgerCommand } from './command-lines.js';
 import { attemptOf, iso, nextRunOf, span, toListed } from './describe.js';
 import type { Opened } from './open.js';
 

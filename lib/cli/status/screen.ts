@@ -1,7 +1,7 @@
 import { NAME_THE_SOURCE } from '../../dead-letters/queues.js';
 import { isPaused, type Mapping } from '../aws/mappings.js';
-import { commandLine } from '../command-line.js';
-import { groupCommand, ledgerCommand } from '../groups/command-lines.js';
+import { commandLine, ledgerCommand } from '../command-line.js';
+import { groupCommand } from '../groups/command-lines.js';
 import { countByState, describeOutage, groupTable, outageJson, span, tally, toListed } from '../groups/describe.js';
 import type { LedgerOptions } from '../options.js';
 import { table, wrapped } from '../terminal.js';

@@ -1,6 +1,6 @@
 import { byGroup, DENIED, numbered, on } from '../producer/support.js';
 import { useCommandInProcess } from './in-process.js';
-import { EMPTY, VERDICT } from './support.js';
+import { EMPTY, moveBySqs, VERDICT } from './support.js';
 
 const { local, setUp } = useCommandInProcess();
 const parsed = (text) => text.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
@@ -26,10 +26,12 @@ test('a drained file goes through send exactly, and again, though the queue has 
 });
 
 test('a line shows a JSON body ready to mend, and why it failed', async () => {
-  const { json, read, deadLetter, deadLetterQueue } = setUp();
+  const { json, read, queue, deadLetter, deadLetterQueue } = setUp();
   const [messageId] = deadLetter([{ groupId: 'a', body: '{"n":1}' }, ...numbered(2, 1)]);
   await json('dlq drain dead.jsonl --group a');
-  expect(parsed(read('dead.jsonl'))).toEqual([{ groupId: 'a', body: { n: 1 }, deadLetter: { messageId, ...VERDICT } }]);
+  expect(parsed(read('dead.jsonl'))).toEqual([
+    { groupId: 'a', body: { n: 1 }, queue: queue.name, deadLetter: { messageId, ...VERDICT } },
+  ]);
   expect(deadLetterQueue.counts()).toEqual({ visible: 2, inFlight: 0 });
 });
 
@@ -71,4 +73,50 @@ test('an empty queue leaves no file', async () => {
   const { json, files } = setUp();
   expect(await json('dlq drain dead.jsonl')).toMatchObject({ drained: 0, file: null });
   expect(files()).toEqual([]);
+});
+
+function shared() {
+  const ours = setUp();
+  const { deadLetterQueue, deadLetter } = ours;
+  const other = local.createQueue({ redrive: { deadLetterQueue, maxReceiveCount: 1 } }).queue;
+  deadLetter([{ groupId: 'a', body: 'theirs' }], { ...VERDICT, queue: other.name });
+  moveBySqs(other, { groupId: 'a', body: 'moved' });
+  deadLetter([{ groupId: 'a', body: 'ours' }]);
+  return { ...ours, other };
+}
+
+test("from a shared dead-letter queue only this queue's letters are drained, also from behind another's", async () => {
+  const { unjam, json, arrived, deadLetterQueue } = shared();
+  expect(await unjam('dlq drain dead.jsonl')).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('other queues'),
+  });
+  await json('send dead.jsonl');
+  expect(byGroup(arrived)).toEqual({ a: ['ours'] });
+  expect(byGroup(deadLetterQueue.receive(10))).toEqual({ a: ['theirs', 'moved'] });
+});
+
+test('--any-queue takes them all, each line names its queue, and send refuses the file', async () => {
+  const { unjam, json, read, queue, other, arrived, deadLetter } = shared();
+  deadLetter([{ groupId: 'a', body: 'either' }], { ...VERDICT, queue: undefined });
+  await json('dlq drain dead.jsonl --any-queue');
+  expect(parsed(read('dead.jsonl')).map((line) => line.queue)).toEqual([other.name, other.name, queue.name, 'unknown']);
+  expect([(await unjam('send dead.jsonl')).code, arrived]).toEqual([1, []]);
+});
+
+test('a letter with no room to name its queue is claimed by the ledger that lists it', async () => {
+  const { unjam, read, deadLetterOnRecord } = shared();
+  const ten = Array.from({ length: 10 }, (_, index) => [`a${index}`, { DataType: 'String', StringValue: 'x' }]);
+  await deadLetterOnRecord([{ groupId: 'b', body: 'full', attributes: Object.fromEntries(ten) }]);
+  await unjam('dlq drain dead.jsonl --group b');
+  expect(parsed(read('dead.jsonl'))).toMatchObject([{ body: 'full', deadLetter: { reason: VERDICT.reason } }]);
+});
+
+test("ten of another queue's letters at the front of a group are reported, and are a failure if ours lie behind", async () => {
+  const { unjam, other, deadLetter, deadLetterOnRecord } = shared();
+  deadLetter(numbered(10, 1), { ...VERDICT, queue: other.name });
+  expect(await unjam('dlq drain one.jsonl')).toMatchObject({ code: 0, stderr: expect.stringContaining('--any-queue') });
+  await deadLetterOnRecord(numbered(1, 1));
+  const { code, stdout } = await unjam('dlq drain two.jsonl --json');
+  expect([code, JSON.parse(stdout)]).toMatchObject([1, { drained: 0, groupsLeft: { foreign: 1 } }]);
 });

@@ -13,7 +13,6 @@ const record = (id, history) =>
     version: 1,
     json: JSON.stringify({ ...NO_HISTORY, version: 1, ...history }),
   });
-beforeAll(() => local.server.createLedger('ledger'));
 
 test('status counts what waits, is in flight and is dead-lettered', async () => {
   const { json, unjam, queue, deadLetterQueue, deadLetter } = setUp();
@@ -30,6 +29,7 @@ test('a listing shows why each failed, and leaves the queue as it found it', asy
   const [id] = deadLetter([{ groupId: 'a', body: 'x'.repeat(200) }]);
   expect((await unjam('dlq list')).stdout.split('\n')).toEqual([
     'a  attempts-exhausted  3 attempts  2026-12-01T10:00:00Z',
+    `  id     ${id}`,
     '  error  Error: no stock',
     `  body   ${'x'.repeat(110)}…`,
     '',
@@ -63,13 +63,14 @@ test('a partial view says so, and why', async () => {
   deadLetter([...numbered(30, 2), { groupId: 'last', body: 'x' }]);
   expect((await unjam('dlq list')).stdout).toMatch(/Found 21 .* about 31\.\n.*partial: .* first ten of a group/);
   expect((await unjam('dlq list --max 3')).stdout).toMatch(/Found 3 .*\n.*partial: it stops at 3/);
-  expect((await unjam('dlq list --group g1')).stdout).toMatch(/Found 10 dead letters of group g1.*\n.*partial/);
-  expect((await unjam('dlq list --group last')).stdout).toMatch(/Found 1 dead letter of group last in \S+\n$/);
+  expect((await unjam('dlq list --group g1')).stdout).toMatch(/Found 10 matching dead letters.*\n.*partial/);
+  expect((await unjam('dlq list --group last')).stdout).toMatch(/Found 1 matching dead letter in \S+\n$/);
   expect(deadLetterQueue.counts()).toEqual({ visible: 31, inFlight: 0 });
 });
 
 test('a reason that did not fit on the letter comes from the ledger, if there is one to read', async () => {
-  const { json, unjam, deadLetter } = setUp();
+  const { json, unjam, deadLetter, env } = setUp();
+  delete env.UNJAM_LEDGER_TABLE;
   const ten = Array.from({ length: 10 }, (_, index) => [`a${index}`, { DataType: 'String', StringValue: 'x' }]);
   const [id] = deadLetter([{ groupId: 'a', body: 'x', attributes: Object.fromEntries(ten) }]);
   await record(id, { verdict: VERDICT });
@@ -87,11 +88,10 @@ test('a reason that did not fit on the letter comes from the ledger, if there is
 });
 
 test('a message that SQS moved is shown as such, whatever verdict it carries from an earlier life', async () => {
-  const { json, queue, env } = setUp();
+  const { json, queue } = setUp();
   await record(moveBySqs(queue, { groupId: 'a', body: 'x', attributes: withVerdict('x', {}, VERDICT) }), {
     attempts: 1,
   });
-  env.UNJAM_LEDGER_TABLE = 'ledger';
   expect((await json('dlq list')).deadLetters).toMatchObject([{ reason: 'moved-by-sqs', error: null, attempts: 1 }]);
 });
 
@@ -110,4 +110,32 @@ test('a dead-letter queue that would pass its messages on is not looked at', asy
   deadLetter(numbered(1, 1));
   expect((await unjam('dlq list')).stderr).toContain('has a redrive policy of its own');
   expect(deadLetterQueue.receive(1)).toMatchObject([{ receiveCount: 1 }]);
+});
+
+test.each([1, 4])('%d falsely empty polls in a row do not end a listing', async (polls) => {
+  const { json, deadLetter } = setUp();
+  deadLetter(numbered(25, 25));
+  const script = [undefined, ...Array(polls).fill({ type: 'reply', output: {} })];
+  local.server.intercept(on('ReceiveMessage', () => script.shift()));
+  expect(await json('dlq list')).toMatchObject({ deadLetters: { length: 25 }, partial: false });
+});
+
+test('beyond the ten that SQS shows, the ledger gives the letters that match, in order and without bodies', async () => {
+  const { json, unjam, deadLetterOnRecord } = setUp();
+  const errors = [...Array(9).fill('Error: usual'), 'Error: rare', 'Error: usual', 'Error: rare', 'Error: rare'];
+  const ids = await deadLetterOnRecord(errors.map((error, place) => ({ groupId: 'a', body: `${place}`, error })));
+  expect((await json('dlq list --error rare')).deadLetters).toMatchObject([
+    { messageId: ids[9], body: '9' },
+    { messageId: ids[11], body: null, error: 'Error: rare' },
+    { messageId: ids[12], body: null },
+  ]);
+  expect((await unjam(`dlq list --id ${ids[12]}`)).stdout).toContain('from the ledger');
+});
+
+test('a letter of a shared dead-letter queue is shown with its queue, if that is not this one', async () => {
+  const { json, unjam, queue, deadLetter, deadLetterQueue } = setUp();
+  const other = local.createQueue({ redrive: { deadLetterQueue, maxReceiveCount: 1 } }).queue.name;
+  for (const name of [queue.name, other, undefined]) deadLetter(numbered(1, 1), { ...VERDICT, queue: name });
+  expect((await json('dlq list')).deadLetters.map((letter) => letter.queue)).toEqual([queue.name, other, null]);
+  expect((await unjam('dlq list')).stdout.match(/^ +queue .*/gm)).toEqual([`  queue  ${other}`, '  queue  unknown']);
 });

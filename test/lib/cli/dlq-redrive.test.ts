@@ -1,3 +1,4 @@
+import { SQSClient } from '@aws-sdk/client-sqs';
 import { realClock } from '../../../lambda/core/clock.js';
 import { byGroup, DENIED, numbered, on } from '../producer/support.js';
 import { useCommandInProcess } from './in-process.js';
@@ -118,20 +119,98 @@ test("from a shared dead-letter queue, only letters known to be this queue's are
   deadLetter([{ groupId: 'e', body: 'ours' }]);
   arrived.length = 0;
 
-  expect(await unjam('dlq redrive --yes')).toMatchObject({ code: 1, stderr: expect.stringContaining('Left 3 groups') });
+  expect(await unjam('dlq redrive --yes')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Left 1 group at a dead letter that names no queue'),
+  });
   expect(byGroup(arrived)).toEqual({ b: ['ours'], e: ['ours'] });
 });
 
-test('nothing moves when it cannot be told whether the dead-letter queue is shared', async () => {
+test('when it cannot be told whether the dead-letter queue is shared, a letter that names no queue stays', async () => {
   const { unjam, arrived, deadLetter, deadLetterQueue } = setUp();
-  deadLetter(numbered(1, 1));
+  deadLetter([{ groupId: 'a', body: 'either' }], { ...VERDICT, queue: undefined });
+  deadLetter([
+    { groupId: 'a', body: 'its follower' },
+    { groupId: 'b', body: 'ours' },
+  ]);
   local.server.intercept(on('ListDeadLetterSourceQueues', () => DENIED));
-  const stderr = expect.stringContaining('Allow sqs:ListDeadLetterSourceQueues');
+  const stderr = expect.stringContaining('sqs:ListDeadLetterSourceQueues');
   expect(await unjam('dlq redrive --yes')).toMatchObject({ code: 1, stderr });
-  expect([arrived, deadLetterQueue.counts()]).toEqual([[], { visible: 1, inFlight: 0 }]);
+  expect([byGroup(arrived), deadLetterQueue.counts()]).toEqual([{ b: ['ours'] }, { visible: 2, inFlight: 0 }]);
 });
 
 test('an empty queue gives the same result with and without --yes', async () => {
   const { json } = setUp();
   expect(await json('dlq redrive')).toEqual(await json('dlq redrive --yes'));
+});
+
+test.each([['dlq redrive --yes'], ['dlq drain dead.jsonl', 'send dead.jsonl']])(
+  '%s keeps the trace, less the count of hops that would stop the message as a loop',
+  async (...commands) => {
+    const { json, deadLetter } = setUp();
+    deadLetter(numbered(1, 1));
+    const root = 'Root=1-5759e988-bd862e3fe1be46a994272793;Sampled=1';
+    const spy = jest.mocked(SQSClient.prototype.send);
+    const send = spy.getMockImplementation();
+    spy.mockImplementation(async function (this: unknown, ...words) {
+      const reply = await send.apply(this, words);
+      for (const { Attributes } of reply.Messages ?? []) Attributes.AWSTraceHeader = `${root};Lineage=3:a87bd80c:1`;
+      return reply;
+    });
+    const sent = [];
+    local.server.intercept(on('SendMessageBatch', ({ Entries }) => void sent.push(...Entries)));
+    for (const command of commands) await json(command);
+    expect(sent).toMatchObject([{ MessageSystemAttributes: { AWSTraceHeader: { StringValue: root } } }]);
+  },
+);
+
+describe('--body', () => {
+  test.each([
+    ['clean', '{"n":"é"}'],
+    ['with a final newline', '{"n":"é"}\n'],
+    ['with a byte order mark and CRLF', '\ufeff{"n":"é"}\r\n'],
+  ])('mends one message from a file that is %s, and says that an earlier one stays', async (_, saved) => {
+    const { json, write, arrived, deadLetter, deadLetterQueue } = setUp();
+    const attributes = { source: { DataType: 'String', StringValue: 'shop' } };
+    const ids = deadLetter(numbered(3, 1).map((message) => ({ ...message, attributes })));
+    write('mended.json', saved);
+    expect(await json(`dlq redrive --yes --id ${ids[1]} --body mended.json`)).toMatchObject({ overtaken: ['g0'] });
+    expect(arrived).toMatchObject([{ groupId: 'g0', body: '{"n":"é"}', attributes }]);
+    expect(byGroup(deadLetterQueue.receive(10))).toEqual({ g0: ['0', '2'] });
+  });
+
+  test.each([
+    ['UTF-16', Buffer.from('\ufeff{}', 'utf16le'), 'not UTF-8'],
+    ['Windows-1252', Buffer.from('"é"', 'latin1'), 'not UTF-8'],
+    ['empty', '\n', 'empty'],
+    ['too long', 'x'.repeat(2 ** 21), '1 MiB'],
+  ])('refuses a file that is %s, and the letter stays', async (_, saved, cause) => {
+    const { unjam, write, deadLetter, deadLetterQueue } = setUp();
+    const [id] = deadLetter(numbered(1, 1));
+    write('mended.json', saved);
+    const stderr = expect.stringMatching(new RegExp(`mended.json.*${cause}`));
+    expect(await unjam(`dlq redrive --yes --id ${id} --body mended.json`)).toMatchObject({ code: 1, stderr });
+    expect(deadLetterQueue.counts()).toEqual({ visible: 1, inFlight: 0 });
+  });
+
+  test('needs one id, and fails if that is not there', async () => {
+    const { unjam, write, arrived, deadLetter } = setUp();
+    deadLetter(numbered(2, 1));
+    write('mended.json', '{}');
+    expect((await unjam('dlq redrive --yes --body mended.json')).stderr).toContain('one --id');
+    const stderr = expect.stringContaining('Did not reach nobody');
+    expect(await unjam('dlq redrive --yes --id nobody --body mended.json')).toMatchObject({ code: 1, stderr });
+    expect(arrived).toEqual([]);
+  });
+
+  test('is not swallowed as a duplicate of what a killed redrive sent', async () => {
+    const { unjam, json, write, arrived, deadLetter } = setUp();
+    const [id] = deadLetter(numbered(1, 1));
+    local.server.intercept(on('DeleteMessageBatch', () => DENIED));
+    await unjam('dlq redrive --yes');
+    local.server.intercept();
+    write('mended.json', 'mended');
+    await json(`dlq redrive --yes --id ${id} --body mended.json`);
+    expect(byGroup(arrived)).toEqual({ g0: ['0', 'mended'] });
+  });
 });

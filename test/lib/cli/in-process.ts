@@ -3,12 +3,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { dynamoTable } from '../../../lambda/aws/table.js';
 import { pause, realClock } from '../../../lambda/core/clock.js';
+import { NO_HISTORY, toHistoryRow } from '../../../lambda/core/history.js';
 import { main } from '../../../lib/cli/program.js';
 import { offlineEnvironment } from '../../../lib/local/offline.js';
 import { VirtualClock } from '../../../lib/testing/virtual-clock.js';
 import { useServer } from '../producer/support.js';
-import { fixtures } from './support.js';
+import { fixtures, VERDICT } from './support.js';
+
+export const LEDGER = 'ledger';
 
 /**
  * The command in this process, with the real SDK and a local server, on a virtual clock. Time stands still during a
@@ -18,6 +22,7 @@ export function useCommandInProcess() {
   const clock = new VirtualClock(60_000);
   const local = useServer({ clock });
   const home = mkdtempSync(join(tmpdir(), 'unjam-test-'));
+  beforeAll(() => local.server.createLedger(LEDGER));
   afterAll(() => rmSync(home, { recursive: true }));
 
   beforeEach(() => {
@@ -31,9 +36,30 @@ export function useCommandInProcess() {
   function setUp(settings = {}) {
     const made = local.createQueue(settings);
     const cwd = mkdtempSync(join(home, 'run-'));
-    const env = { ...offlineEnvironment(local.server.endpoint), UNJAM_QUEUE_URL: made.queueUrl };
+    const env = {
+      ...offlineEnvironment(local.server.endpoint),
+      UNJAM_QUEUE_URL: made.queueUrl,
+      UNJAM_LEDGER_TABLE: LEDGER,
+    };
     const unjam = (command) => asProcess(command, cwd, env, () => runOn(clock, main()));
-    return { ...fixtures(made, cwd, unjam), env };
+    const given = fixtures(made, cwd, unjam);
+
+    /** A dead letter and its row in the ledger, as the handler writes them. Returns the ids. */
+    async function deadLetterOnRecord(messages, changes = {}) {
+      const client = new DynamoDBClient({ endpoint: local.server.endpoint });
+      const ids = [];
+      for (const { error = VERDICT.error, ...message } of messages) {
+        await runOn(clock, pause(clock, 1));
+        const verdict = { ...VERDICT, error, at: new Date(clock.now()).toISOString(), ...changes };
+        const [id] = given.deadLetter([message], verdict);
+        const history = { ...NO_HISTORY, version: 1, verdict, settled: true as const };
+        await dynamoTable(LEDGER, client).write(toHistoryRow(made.queue.name, { id, ...message }, history));
+        ids.push(id);
+      }
+      client.destroy();
+      return ids;
+    }
+    return { ...given, env, deadLetterOnRecord };
   }
   return { local, clock, setUp };
 }
@@ -45,7 +71,13 @@ export async function runOn(clock, promise) {
     settled = true;
   };
   promise.then(settle, settle);
-  while (!settled) await clock.run(() => settled);
+  const limit = clock.elapsedSeconds + 3600;
+  while (!settled) {
+    await clock.run((seconds) => {
+      if (seconds > limit && !settled) throw new Error('It is still running after an hour of virtual time.');
+      return settled;
+    });
+  }
   return promise;
 }
 

@@ -4,32 +4,26 @@ import { CONSUMER_RULES } from '../../../lib/audit/consumer-rules.js';
 import { LEDGER_RULES } from '../../../lib/audit/ledger-rules.js';
 import { QUEUE_RULES } from '../../../lib/audit/queue-rules.js';
 import { page, ROOT, samples } from '../../support/manual.js';
-import { useCommand, VERDICT } from './support.js';
+import { useCommand } from './support.js';
 
 const { setUp } = useCommand();
 const PAGE = 'command.md';
 
 test("the manual's commands run in turn, on its sample files, and print what it shows", async () => {
-  const { unjam, write, read, arrived, deadLetter } = setUp();
-  const [orders, drained] = samples(PAGE, 'jsonl');
+  const { unjam, write, read, arrived } = setUp();
+  const [orders] = samples(PAGE, 'jsonl');
   write('orders.jsonl', orders);
   write('orders.csv', samples(PAGE, 'csv')[0]);
-  const poison = { groupId: 'group-1', body: '{"number":5,"fail":"always"}' };
-  const printed = {};
 
   for (const line of samples(PAGE, 'sh').join('').trim().split('\n')) {
     const [command, input] = line.replace('unjam ', '').split(' < ');
-    if (/^(status|dlq drain)/.test(command))
-      deadLetter([poison], { ...VERDICT, error: 'Error: order 5 asked to fail' });
-    const { code, stdout, stderr } = await unjam(command, input && read(input));
+    // dlq-manual.test.ts runs those on dead letters.
+    if (/^dlq |dead.jsonl/.test(command)) continue;
+    const { code, stderr } = await unjam(command, input && read(input));
     expect({ command, code, stderr }).toEqual({ command, code: 0, stderr: '' });
-    printed[command] = stdout;
   }
 
-  const withoutId = (text) => text.replace(/"messageId":".*?"/, '');
   expect(arrived.map(({ body }) => body)).toContain('{"orderId":9007199254740993,"total":1.10}');
-  expect(printed['dlq list']).toContain(samples(PAGE, 'text')[0]);
-  expect(withoutId(read('dead.jsonl'))).toBe(withoutId(drained));
 }, 120_000);
 
 test('the manual has every reason and every finding', () => {
@@ -40,7 +34,19 @@ test('the manual has every reason and every finding', () => {
 
 test('every command has examples in its help', async () => {
   const { unjam } = setUp();
-  for (const command of ['send', 'status', 'dlq', 'dlq list', 'dlq redrive', 'dlq drain', 'doctor', 'demo', 'dev']) {
+  for (const command of [
+    'send',
+    'status',
+    'dlq',
+    'dlq summary',
+    'dlq list',
+    'dlq redrive',
+    'dlq drain',
+    'dlq delete',
+    'doctor',
+    'demo',
+    'dev',
+  ]) {
     expect((await unjam(`${command} --help`)).stdout).toContain(`Examples:\n  unjam ${command}`);
   }
 });

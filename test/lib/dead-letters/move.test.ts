@@ -1,67 +1,109 @@
-import { realClock } from '../../../lambda/core/clock.js';
+import { pause } from '../../../lambda/core/clock.js';
 import { moveDeadLetters } from '../../../lib/dead-letters/move.js';
-import { readQueues } from '../../../lib/dead-letters/queues.js';
-import { SqsService } from '../../../lib/local/server/sqs-service.js';
+import { redrive } from '../../../lib/dead-letters/redrive.js';
 import { byGroup, numbered } from '../producer/support.js';
+import { QUIET, setUp } from './support.js';
 
-// What takes minutes is tested here, on fake timers, with the queue model behind a client that makes no request.
-beforeEach(() => jest.useFakeTimers());
-afterEach(() => jest.useRealTimers());
-
-function setUp(messages) {
-  const service = new SqsService('http://127.0.0.1', realClock);
-  const deadLetterQueue = service.createQueue('dead.fifo');
-  const queue = service.createQueue('orders.fifo', { redrive: { deadLetterQueue, maxReceiveCount: 9 } });
-  const add = (message) => deadLetterQueue.send({ ...message, deduplicationId: message.body });
-  messages.forEach(add);
-  const context = { signal: new AbortController().signal, refused: [] };
-  const sqs = {
-    send: ({ constructor: { name }, input }) => service.handle(name.replace('Command', ''), input, context),
-  };
+function withLetters(letters, seed = 1) {
+  const world = setUp(seed);
+  letters.forEach(world.add);
   const stored = [];
-
-  async function run({ storeMs = 0, ...options } = {}) {
-    async function store(letters) {
-      await new Promise((resolve) => setTimeout(resolve, storeMs));
-      stored.push(...letters);
-      return letters;
+  async function moving({ storeMs = 0, check = undefined, ...options } = {}) {
+    async function store(taken) {
+      await pause(world.clock, storeMs);
+      stored.push(...taken);
+      return taken;
     }
-    const queues = await readQueues(sqs, service.urlOf(queue));
-    const quiet = { signal: context.signal, onProgress() {}, onWait() {} };
-    const moving = moveDeadLetters(queues, { accepts: () => true, store }, { ...quiet, ...options });
-    await jest.advanceTimersByTimeAsync(900_000);
-    return moving;
+    return moveDeadLetters(await world.connect(check), store, { ...QUIET, ...options });
   }
-  return { deadLetterQueue, add, stored, run };
+  return { ...world, stored, moving, move: (options = {}) => world.run(() => moving(options)) };
 }
 
-test('letters stay leased through a slow run, and so do those of other groups', async () => {
-  const { deadLetterQueue, stored, run } = setUp(numbered(40, 2));
-  expect(await run({ group: 'g1', storeMs: 200_000 })).toMatchObject({ moved: 20, cause: undefined });
+test('letters stay leased through a slow run', async () => {
+  const { deadLetterQueue, stored, move } = withLetters(numbered(40, 2));
+  const receives = [];
+  deadLetterQueue.observe(({ type, message }) => type === 'deleted' && receives.push(message.receiveCount));
+  expect((await move({ filter: { group: ['g1'] }, storeMs: 200_000 })).cause).toBeUndefined();
   expect(byGroup(stored)).toEqual({ g1: byGroup(numbered(40, 2)).g1 });
-  expect(deadLetterQueue.receive(1)).toMatchObject([{ body: '0', receiveCount: 2 }]);
+  expect(receives).toEqual(Array(20).fill(1));
+  expect(deadLetterQueue.counts()).toEqual({ visible: 20, inFlight: 0 });
 });
 
 test('a run waits out the longest lease of a killed one', async () => {
-  const { deadLetterQueue, stored, run } = setUp(numbered(30, 2));
+  const { deadLetterQueue, stored, move } = withLetters(numbered(30, 2));
   deadLetterQueue.receive(10, 120);
-  await run();
+  await move();
   expect(byGroup(stored)).toEqual(byGroup(numbered(30, 2)));
 });
 
-test('a run does not wait for ever on another reader', async () => {
-  const { deadLetterQueue, run } = setUp(numbered(30, 2));
-  deadLetterQueue.receive(10, 3600);
-  const cause = { message: expect.stringContaining('Something else keeps 10 dead letters in flight') };
-  expect(await run()).toMatchObject({ moved: 15, cause });
-});
+test.each([{}, { group: ['g0'] }])(
+  'a run with the filter %j does not wait for ever on another reader',
+  async (filter) => {
+    const { deadLetterQueue, move } = withLetters(numbered(30, 2));
+    deadLetterQueue.receive(10, 3600);
+    const cause = { message: expect.stringContaining('Something else keeps 10 dead letters in flight') };
+    expect(await move({ filter })).toMatchObject({ deleted: 'group' in filter ? 0 : 15, cause });
+  },
+);
 
 test('a run ends although new dead letters never stop arriving', async () => {
-  const { add, run } = setUp(numbered(5, 5));
-  let count = 0;
-  const arrive = () => add({ groupId: `new${++count}`, body: `new${count}` });
-  setTimeout(() => setInterval(arrive, 400), 1000);
-  const { moved, groupsLeft } = await run({ storeMs: 1500 });
-  expect(moved).toBe(5);
-  expect(groupsLeft.newer).toBeLessThan(30);
+  const { add, clock, run, moving } = withLetters(numbered(5, 5));
+  let [count, cancel] = [0, undefined];
+  function arrive() {
+    add({ groupId: `new${++count}`, body: `new${count}` });
+    cancel = clock.after(400, arrive);
+  }
+  clock.after(1400, arrive);
+  const { deleted, obstacles } = await run(() => moving({ storeMs: 1500 }).finally(() => cancel()));
+  expect(deleted).toBe(5);
+  expect(obstacles.size).toBeLessThan(30);
+});
+
+test('a poll that is falsely empty does not end a run', async () => {
+  const { aws, deadLetterQueue, stored, move } = withLetters([...numbered(10, 1), { groupId: 'ours', body: 'x' }]);
+  const { send } = aws;
+  let longPolls = 0;
+  aws.send = async (command) => {
+    const { MaxNumberOfMessages, WaitTimeSeconds } = command.input;
+    if (WaitTimeSeconds) longPolls++;
+    return MaxNumberOfMessages && deadLetterQueue.counts().inFlight > 0 && longPolls < 2 ? {} : send(command);
+  };
+  await move({ filter: { group: ['ours'] } });
+  expect(byGroup(stored)).toEqual({ ours: ['x'] });
+});
+
+describe.each([2, 20])('with %d groups of 100', (groups) => {
+  test('two operators who each redrive a group both finish within seconds', async () => {
+    for (let seed = 1; seed <= 2; seed++) {
+      const { clock, arrived, connect, run } = withLetters(numbered(100 * groups, groups), seed);
+      const operator = async (group) => redrive(await connect(), { ...QUIET, filter: { group: [group] } });
+      const last = `g${groups - 1}`;
+      const done = { deleted: 100, complete: true };
+      expect(await run(() => Promise.all([operator('g0'), operator(last)]))).toMatchObject([done, done]);
+      const all = byGroup(numbered(100 * groups, groups));
+      expect(byGroup(arrived)).toEqual({ g0: all.g0, [last]: all[last] });
+      expect(clock.elapsedSeconds).toBeLessThan(30);
+    }
+  });
+
+  test('a slow run for one group does not keep another operator waiting until its end', async () => {
+    const { clock, moving, run } = withLetters(numbered(100 * groups, groups));
+    const ended = new AbortController();
+    const slow = () => moving({ filter: { group: ['g0'] }, rate: 0.5, signal: ended.signal });
+    async function quick() {
+      await pause(clock, 5000);
+      return moving({ filter: { group: ['g1'] } }).finally(() => ended.abort());
+    }
+    expect((await run(() => Promise.all([slow(), quick()])))[1]).toMatchObject({ deleted: 100, complete: true });
+    expect(clock.elapsedSeconds).toBeLessThan(30);
+  });
+});
+
+test.each([100, 1000])('a group of %d behind as many other letters takes under two calls a letter', async (size) => {
+  const others = numbered(size, size / 10);
+  const { move } = withLetters([...others, ...others.map(({ body }) => ({ groupId: 'deep', body }))]);
+  const calls = new Set();
+  const check = (command) => void (command.input.QueueUrl && calls.add(command));
+  expect(await move({ filter: { group: ['deep'] }, check })).toMatchObject({ deleted: size });
+  expect(calls.size).toBeLessThan(2 * size);
 });

@@ -1,0 +1,179 @@
+import { execFileSync } from 'node:child_process';
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { SQSClient } from '@aws-sdk/client-sqs';
+import { pause } from '../../../lambda/core/clock.js';
+import { memoryAws } from '../dead-letters/memory-aws.js';
+import { byGroup, DENIED, numbered, on } from '../producer/support.js';
+import { runOn, useCommandInProcess } from './in-process.js';
+import { EMPTY, moveBySqs } from './support.js';
+
+const { local, clock, setUp } = useCommandInProcess();
+
+/** A printed command's arguments, as a shell reads them. */
+const wordsOf = (line) =>
+  execFileSync('sh', ['-c', `unjam() { printf '%s\\n' "$@"; }; ${line}`], { encoding: 'utf8' })
+    .trimEnd()
+    .split('\n');
+const failing = (messages, errorOf) =>
+  messages.map((message) => ({ ...message, error: errorOf(Number(message.body)) }));
+const twoCauses = (count, groups) =>
+  failing(numbered(count, groups), (n) => (n % 3 ? `Error: order ${n} has no stock` : 'Error: card declined'));
+
+test('of 10,000 letters the summary is exact, and a redrive of one cause with its steps moves just those, in order', async () => {
+  const { unjam, json, read, files, queue, arrived, deadLetterQueue } = setUp();
+  const aws = memoryAws(local.server.sqs, clock);
+  for (const client of [SQSClient, DynamoDBClient]) jest.mocked(client.prototype.send).mockImplementation(aws.send);
+  const errors = [
+    (n) => `Error: order ${n} has no stock`,
+    (n) => `Error: card c${n}f was declined`,
+    () => 'TypeError: x',
+  ];
+  const letters = numbered(10_000, 1000).map(({ groupId, body }, n) => {
+    const cause = n % 7 < 4 ? 0 : n % 7 < 6 ? 1 : 2;
+    return { groupId: n % 5 === 0 ? 'deep' : groupId, body, cause, error: errors[cause](n) };
+  });
+  for (const letter of letters) aws.deadLetter(queue, letter);
+  const ofCause = (cause) => letters.filter((letter) => letter.cause === cause);
+  const inGroup = (some) => some.filter(({ groupId }) => groupId === 'deep');
+  expect(inGroup(letters)).toHaveLength(2000);
+
+  const { causes, ...counts } = await json('dlq summary');
+  expect(counts).toMatchObject({ total: 10_000, listed: 10_000, unexplained: 0, absent: 0 });
+  expect(causes.map(({ count, groups }) => [count, groups[0]])).toEqual(
+    [0, 1, 2].map(ofCause).map((some) => [some.length, { groupId: 'deep', count: inGroup(some).length }]),
+  );
+
+  const { code, stdout } = await unjam(`dlq redrive --yes --json ${causes[1].filter}`);
+  const { redriven, behind } = JSON.parse(stdout);
+  expect([code, behind]).toMatchObject([1, { count: ofCause(1).length - redriven, exact: true, groups: ['deep'] }]);
+  for (const step of behind.steps) expect(await unjam(wordsOf(step))).toMatchObject({ code: 0 });
+  expect(byGroup(arrived)).toEqual(byGroup(ofCause(1)));
+
+  const others = letters.filter(({ cause }) => cause !== 1);
+  const rest = read(files().find((name) => name !== 'drained-1.jsonl'))
+    .trim()
+    .split('\n');
+  expect(byGroup(rest.map((line) => JSON.parse(line)))).toEqual(byGroup(inGroup(others)));
+  const left = others.length - rest.length;
+  expect(await json('dlq summary')).toMatchObject({ total: left, listed: left, causes: { length: 2 } });
+  expect(deadLetterQueue.counts()).toEqual({ visible: left, inFlight: 0 });
+});
+
+test('a summary gives each cause with its groups, times, example and filter, and counts what it cannot explain', async () => {
+  const { unjam, json, queue, deadLetter, deadLetterOnRecord } = setUp();
+  const first = new Date(clock.now() + 2).toISOString();
+  const ids = await deadLetterOnRecord(twoCauses(6, 3));
+  const last = new Date(clock.now()).toISOString();
+  deadLetter(numbered(1, 1));
+  moveBySqs(queue, { groupId: 'a', body: 'x' });
+
+  const summary = await json('dlq summary');
+  expect(summary).toMatchObject({ total: 8, listed: 6, unexplained: 2, absent: 0 });
+  expect(summary.causes).toMatchObject([
+    {
+      reason: 'attempts-exhausted',
+      pattern: 'Error: order # has no stock',
+      count: 4,
+      groups: [
+        { groupId: 'g1', count: 2 },
+        { groupId: 'g2', count: 2 },
+      ],
+      first,
+      last,
+      example: { messageId: ids[5], groupId: 'g2', error: 'Error: order 5 has no stock' },
+    },
+    { pattern: 'Error: card declined', count: 2 },
+  ]);
+  expect((await unjam('dlq summary')).stdout).toContain(summary.causes[1].filter);
+  expect(byGroup((await json(`dlq list ${summary.causes[1].filter}`)).deadLetters)).toEqual({ g0: ['0', '3'] });
+});
+
+test.each(['redrive --yes', 'drain dead.jsonl', 'delete --yes'])(
+  'dlq %s takes only what its filter selects, and that leaves the summary',
+  async (command) => {
+    const { json, deadLetterOnRecord, deadLetterQueue } = setUp();
+    const letters = twoCauses(14, 1);
+    await deadLetterOnRecord(letters);
+    const sends = [];
+    deadLetterQueue.observe(({ type }) => type === 'sent' && sends.push(type));
+    await json(`dlq ${command} --error stock`);
+    expect(await json('dlq summary')).toMatchObject({
+      total: 5,
+      causes: [{ pattern: 'Error: card declined', count: 5 }],
+    });
+    expect([byGroup(deadLetterQueue.receive(10)), sends]).toEqual([{ g0: ['0', '3', '6', '9', '12'] }, []]);
+  },
+);
+
+test('a delete needs a filter and a confirmation, and a dry run only shows', async () => {
+  const { unjam, deadLetter, deadLetterQueue } = setUp();
+  deadLetter(numbered(3, 2));
+  expect(await unjam('dlq delete --yes --max 1')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('--reason'),
+  });
+  expect(await unjam('dlq delete --group g0')).toMatchObject({ code: 1, stderr: expect.stringContaining('--yes') });
+  expect((await unjam('dlq delete --group g0 --dry-run')).stdout).toContain('Would delete 2 dead letters');
+  expect(deadLetterQueue.counts()).toEqual({ visible: 3, inFlight: 0 });
+});
+
+test('a delete that SQS refuses is not counted as done', async () => {
+  const { unjam, deadLetter } = setUp();
+  deadLetter(numbered(3, 1));
+  local.server.intercept(on('DeleteMessageBatch', () => DENIED));
+  const { code, stdout } = await unjam('dlq delete --group g0 --yes --json');
+  expect([code, JSON.parse(stdout).deleted]).toEqual([1, 0]);
+});
+
+test('where the ledger lacks some letters, the steps cover each group that may hide a match, whatever its name', async () => {
+  const { unjam, arrived, deadLetter } = setUp();
+  const groupId = `-it's"$(x)*`;
+  deadLetter(numbered(10, 1).map(({ body }) => ({ groupId, body })));
+  const [id] = deadLetter([{ groupId, body: 'hidden' }]);
+  const { behind } = JSON.parse((await unjam(`dlq redrive --yes --json --id ${id}`)).stdout);
+  expect(behind).toMatchObject({ count: 0, exact: false, groups: [groupId] });
+  for (const step of behind.steps) await unjam(wordsOf(step));
+  expect(byGroup(arrived)).toEqual({ [groupId]: ['hidden'] });
+});
+
+test('without the ledger a redrive works and warns, and the next run that finds the queue empty mends the list', async () => {
+  const { unjam, json, env, deadLetterOnRecord, deadLetterQueue } = setUp();
+  await deadLetterOnRecord(numbered(12, 2));
+  const warned = { code: 0, stderr: expect.stringMatching(/^[^\n]*"unjam dlq summary" will still count[^\n]*\n$/) };
+  local.server.intercept(({ service }) => (service === 'dynamodb' ? DENIED : undefined));
+  expect(await unjam('dlq redrive --yes --max 11')).toMatchObject(warned);
+  local.server.intercept();
+  delete env.UNJAM_LEDGER_TABLE;
+  expect(await unjam('dlq redrive --yes')).toMatchObject(warned);
+  expect(deadLetterQueue.counts()).toEqual(EMPTY);
+  expect(await unjam('dlq summary')).toMatchObject({ code: 1, stderr: expect.stringContaining('--ledger-table') });
+
+  expect(await json('dlq summary --ledger-table ledger')).toMatchObject({ total: 0, absent: 12 });
+  await json('dlq redrive --ledger-table ledger');
+  expect(await json('dlq summary --ledger-table ledger')).toMatchObject({ listed: 0, causes: [] });
+});
+
+test('a letter that the dead-letter queue has let expire is not in the summary', async () => {
+  const { json, deadLetterOnRecord, deadLetterQueue } = setUp();
+  deadLetterQueue.configure({ retentionSeconds: 60 });
+  await deadLetterOnRecord(numbered(1, 1));
+  await runOn(clock, pause(clock, 60_000));
+  expect(await json('dlq summary')).toMatchObject({ total: 0, listed: 0 });
+});
+
+test('on a ledger from before the index, letters still move and the summary says what to do', async () => {
+  const { unjam, json, env, deadLetter } = setUp();
+  await local.server.createLedger('old', { indexed: false });
+  env.UNJAM_LEDGER_TABLE = 'old';
+  deadLetter(numbered(2, 1));
+  expect(await unjam('dlq summary')).toMatchObject({ code: 1, stderr: expect.stringContaining('Deploy this release') });
+  expect(await json('dlq redrive --yes')).toMatchObject({ redriven: 2 });
+});
+
+test('a filter is refused where looking could make a redrive policy move the others on', async () => {
+  const { unjam, json, deadLetter, deadLetterQueue } = setUp();
+  deadLetterQueue.configure({ redrive: { deadLetterQueue: setUp().deadLetterQueue, maxReceiveCount: 1 } });
+  deadLetter(numbered(4, 2));
+  expect((await unjam('dlq redrive --yes --group g1')).stderr).toContain('has a redrive policy of its own');
+  expect(await json('dlq redrive --yes --rate 1')).toMatchObject({ redriven: 4 });
+});
