@@ -2,10 +2,14 @@ import type { BoundHook, Consumer } from './consumer/invocation.js';
 import type { Abortable } from './core/user-code.js';
 import { BodyReader, toMessage } from './message.js';
 import { toPolicy } from './policy/policy.js';
-import type { FifoHandlerOptions, Hook, MessageFunction } from './types.js';
+import type { BatchFunction, FifoHandlerOptions, Hook } from './types.js';
 
 /** Joins the user's function and hooks to their schema, so that the consumer need not know the type of their data. */
-export function bind<Data>(run: MessageFunction<Data>, options: FifoHandlerOptions<Data>): Consumer {
+export function bind<Data>(
+  run: BatchFunction<Data>,
+  options: FifoHandlerOptions<Data>,
+  takesBatches: boolean,
+): Consumer {
   const reader = new BodyReader(options);
 
   const bindHook = <Details extends Abortable>(hook?: Hook<Data, Details>): BoundHook<Details> | undefined =>
@@ -15,10 +19,20 @@ export function bind<Data>(run: MessageFunction<Data>, options: FifoHandlerOptio
       return hook(toMessage(delivery, data), details);
     });
 
-  const { onRetry, onDeadLetter, onDiscard } = options;
   return {
-    run: async (delivery, context) => run(toMessage(delivery, await reader.read(delivery, context)), context),
-    hooks: { onRetry: bindHook(onRetry), onDeadLetter: bindHook(onDeadLetter), onDiscard: bindHook(onDiscard) },
+    async run(deliveries, context) {
+      // Every `parse` has ended before this does, even if one fails, so that none is left running unsupervised.
+      const reads = deliveries.map(async (delivery) => toMessage(delivery, await reader.read(delivery, context)));
+      if (reads.length > 1) await Promise.allSettled(reads);
+      return run(await Promise.all(reads), context);
+    },
+    takesBatches,
+    hooks: {
+      onRetry: bindHook(options.onRetry),
+      onHold: bindHook(options.onHold),
+      onDeadLetter: bindHook(options.onDeadLetter),
+      onDiscard: bindHook(options.onDiscard),
+    },
     options,
     policy: toPolicy(options),
   };

@@ -4,13 +4,13 @@ import { checkCompute, checkContext } from './aws/compute.js';
 import { awsPlatform } from './aws/platform.js';
 import { bind } from './bind.js';
 import { consume } from './consumer/consume.js';
-import { begin } from './consumer/invocation.js';
+import { begin, type Consumer } from './consumer/invocation.js';
 import { Memory } from './consumer/memory.js';
 import { checkSource, savedEventWarning, splitByGroup } from './core/event.js';
 import { HOST, type Platform, shared } from './core/platform.js';
 import { checkArguments } from './options.js';
 import { backstopWarning } from './policy/policy.js';
-import type { FifoHandler, FifoHandlerOptions, MessageFunction } from './types.js';
+import type { BatchFunction, FifoHandler, FifoHandlerOptions, MessageFunction } from './types.js';
 
 /** `message.data` is what the schema gives. Without one it is the body, or anything if the options name `parse`. */
 type DataOf<Schema, Named> = Schema extends StandardSchemaV1
@@ -19,6 +19,10 @@ type DataOf<Schema, Named> = Schema extends StandardSchemaV1
     ? unknown
     : string;
 
+type OptionsFor<Schema, Named extends PropertyKey> = FifoHandlerOptions<DataOf<Schema, Named>> & {
+  readonly schema?: Schema;
+} & Partial<Record<Named, unknown>>;
+
 /**
  * Makes a Lambda handler for an SQS FIFO queue. It runs each group's messages in order, retries one that fails, and
  * after its last attempt sends it to the dead-letter queue alone.
@@ -26,15 +30,25 @@ type DataOf<Schema, Named> = Schema extends StandardSchemaV1
 export function fifoHandler<
   Schema extends StandardSchemaV1 | undefined = undefined,
   Named extends keyof FifoHandlerOptions = never,
->(
-  run: MessageFunction<DataOf<Schema, Named>>,
-  options: FifoHandlerOptions<DataOf<Schema, Named>> & { readonly schema?: Schema } & Partial<
-      Record<Named, unknown>
-    > = {},
-): FifoHandler {
-  checkArguments(run, options);
+>(run: MessageFunction<DataOf<Schema, Named>>, options: OptionsFor<Schema, Named> = {}): FifoHandler {
+  checkArguments('fifoHandler', run, options);
+  return toHandler(bind(([message], context) => message && run(message, context), options, false));
+}
+
+/**
+ * The same, for a function that takes several messages at once, each group's in order. It must apply all of them or
+ * none. If it throws, that counts against no message, and it is given them one at a time to find the one at fault.
+ */
+export function fifoBatchHandler<
+  Schema extends StandardSchemaV1 | undefined = undefined,
+  Named extends keyof FifoHandlerOptions = never,
+>(run: BatchFunction<DataOf<Schema, Named>>, options: OptionsFor<Schema, Named> = {}): FifoHandler {
+  checkArguments('fifoBatchHandler', run, options);
+  return toHandler(bind(run, options, true));
+}
+
+function toHandler(consumer: Consumer): FifoHandler {
   checkCompute(process.env);
-  const consumer = bind(run, options);
   const checked = new WeakSet<Platform['limits']>();
   // On AWS there is one platform. The simulator has one for each process that it plays.
   const memories = new WeakMap<Platform, Memory>();
@@ -46,7 +60,7 @@ export function fifoHandler<
 
     const consumeOn = (platform: Platform): Promise<SQSBatchResponse> => {
       checkSource(groups, platform);
-      const memory = memories.get(platform) ?? new Memory();
+      const memory = memories.get(platform) ?? new Memory(platform);
       memories.set(platform, memory);
       // The handler's type asks for no more of the context than it needs itself, so that a test can pass a stub.
       const invocation = begin(consumer, platform, memory, context as Context);

@@ -7,14 +7,24 @@ export type {
   DeadLetterDetails,
   DiscardDetails,
   HealthCheck,
+  HoldDetails,
   OutageOptions,
   RetryDetails,
 } from './core/user-code.js';
 export type { Reason } from './core/verdict.js';
-export { fifoHandler } from './fifo-handler.js';
-export { deadLetterOn, discardOn, type Matcher, type RetryOptions, type Rule, retryOn } from './policy/rules.js';
+export { fifoBatchHandler, fifoHandler } from './fifo-handler.js';
+export {
+  deadLetterOn,
+  discardOn,
+  holdOn,
+  type Matcher,
+  type RetryOptions,
+  type Rule,
+  retryOn,
+} from './policy/rules.js';
 export type { Wait } from './policy/schedule.js';
 export type {
+  BatchFunction,
   FifoHandler,
   FifoHandlerOptions,
   Message,

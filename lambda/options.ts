@@ -1,5 +1,6 @@
 import { type Check, type Checks, checkOptions, isNumber, isWhole, refuse } from './core/checks.js';
 import { MAX_TIMEOUT_SECONDS } from './core/deadline.js';
+import { oneOf } from './core/shape.js';
 import { safeJson } from './core/text.js';
 import type { OutageOptions } from './core/user-code.js';
 import { isRule, shadowWarnings } from './policy/rules.js';
@@ -18,9 +19,10 @@ const CHECKS: Checks<FifoHandlerOptions> = {
     'a Standard Schema, such as one from Zod, Valibot or ArkType',
   ],
   parse: HOOK,
+  whenExhausted: [oneOf('dead-letter', 'hold'), "'dead-letter' or 'hold'"],
   rules: [
     (value) => Array.isArray(value) && value.every(isRule),
-    'an array that holds only retryOn(…), discardOn(…) and deadLetterOn(…)',
+    'an array that holds only retryOn(…), discardOn(…), holdOn(…) and deadLetterOn(…)',
   ],
   outage: [
     (value) => typeof value === 'boolean' || (typeof value === 'object' && value !== null),
@@ -33,6 +35,7 @@ const CHECKS: Checks<FifoHandlerOptions> = {
   ],
   checkpoint: FLAG,
   onRetry: HOOK,
+  onHold: HOOK,
   onDeadLetter: HOOK,
   onDiscard: HOOK,
   logger: [
@@ -47,9 +50,9 @@ const OUTAGE_CHECKS: Checks<OutageOptions> = {
   patienceSeconds: [(value) => isNumber(value, 1), 'seconds, 1 or more'],
 };
 
-export function checkArguments<Data>(run: unknown, options: FifoHandlerOptions<Data>): void {
-  if (typeof run !== 'function') refuse('The first argument of fifoHandler', run, 'the function that runs a message');
-  checkOptions('fifoHandler', options, CHECKS);
+export function checkArguments<Data>(owner: string, run: unknown, options: FifoHandlerOptions<Data>): void {
+  if (typeof run !== 'function') refuse(`The first argument of ${owner}`, run, 'the function that runs a message');
+  checkOptions(owner, options, CHECKS);
   for (const message of shadowWarnings(options.rules ?? [])) {
     const entry = { message, event: 'warning' } as const;
     if (options.logger) options.logger.warn(entry);

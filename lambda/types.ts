@@ -6,6 +6,7 @@ import type {
   AttemptContext,
   DeadLetterDetails,
   DiscardDetails,
+  HoldDetails,
   OutageOptions,
   RetryDetails,
 } from './core/user-code.js';
@@ -26,6 +27,9 @@ export interface Message<Data = string> {
 
 /** Return to acknowledge the message; throw to fail this attempt. */
 export type MessageFunction<Data = string> = (message: Message<Data>, context: AttemptContext) => unknown;
+
+/** Return to acknowledge all the messages. Apply all or none of them, or else a prefix of each group, idempotently. */
+export type BatchFunction<Data = string> = (messages: Message<Data>[], context: AttemptContext) => unknown;
 
 /** Runs after the fact and cannot change it. `message.data` is undefined if the body does not fit the schema. */
 export type Hook<Data, Details> = (message: Message<Data | undefined>, details: Details) => unknown;
@@ -51,6 +55,12 @@ export interface FifoHandlerOptions<Data = string> extends ScheduleOptions {
    */
   readonly rules?: readonly Rule[];
   /**
+   * What becomes of a message that is out of attempts or has an invalid body. `'hold'` keeps it at the head of its
+   * group, where nothing runs past it until an operator retries or skips it.
+   * @default 'dead-letter'
+   */
+  readonly whenExhausted?: 'dead-letter' | 'hold';
+  /**
    * While every run fails, messages wait and keep their attempts. `false` treats an outage as a poison in each group.
    * @default true
    */
@@ -71,6 +81,7 @@ export interface FifoHandlerOptions<Data = string> extends ScheduleOptions {
    */
   readonly checkpoint?: boolean;
   readonly onRetry?: Hook<Data, RetryDetails>;
+  readonly onHold?: Hook<Data, HoldDetails>;
   readonly onDeadLetter?: Hook<Data, DeadLetterDetails>;
   readonly onDiscard?: Hook<Data, DiscardDetails>;
   /** @default - JSON lines on standard output */

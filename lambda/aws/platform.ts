@@ -2,6 +2,7 @@ import { realClock } from '../core/clock.js';
 import type { Platform, Services } from '../core/platform.js';
 import { fromEnvironment, type Settings } from '../core/settings.js';
 import { queueNameOf } from '../core/sqs.js';
+import { fileKeepsake } from './keepsake.js';
 import { sqsQueue } from './queue.js';
 import { dynamoSdk, sqsSdk } from './sdk.js';
 import { dynamoTable } from './table.js';
@@ -17,6 +18,7 @@ export function awsPlatform(): Platform {
     limits: settings,
     clock: realClock,
     connect: () => (services ??= connect(settings)),
+    keepsake: fileKeepsake(queueNameOf(settings.queueUrl)),
     random: Math.random,
     idleMs: () => nodeTiming.idleTime,
     // On Lambda, console.log puts a prefix on each line, and CloudWatch would then find no metrics in it.

@@ -12,7 +12,7 @@ export async function fence(
   groups: readonly Group[],
   handBacks: readonly HandBack[],
 ): Promise<never> {
-  const { deadline, ledger, platform, queue, report } = invocation;
+  const { deadline, ledger, platform, queue, report, runaways } = invocation;
   const now = platform.clock.now();
   const until = Math.min(now + deadline.reserveMs, deadline.closeUntil);
 
@@ -26,7 +26,7 @@ export async function fence(
   // The runaway's group must not be received while this process lives.
   const deadAt = until + 1_000;
   const delayed = (one: HandBack): HandBack => ({ ...one, visibleAt: Math.max(one.visibleAt ?? 0, deadAt) });
-  const waits = handBacks.map((one) => (one.runaway ? delayed(one) : one));
+  const waits = handBacks.map((one) => (runaways.has(one.messages[0]) ? delayed(one) : one));
   await Promise.all([acknowledge(), setWaits(invocation, waits, until)]);
 
   report.fence();

@@ -1,12 +1,13 @@
 import { followersOf, type Group } from '../core/delivery.js';
 import { isLastReceive } from '../policy/budget.js';
-import type { Turn } from '../policy/decision.js';
+import type { Decision, Turn } from '../policy/decision.js';
 import type { RecoveryPlan } from '../policy/recovery.js';
-import { decideStart, type StartFacts } from '../policy/start.js';
+import { decideStart } from '../policy/start.js';
 import { attempt } from './attempt.js';
 import type { HandBack } from './hand-back.js';
 import type { Invocation } from './invocation.js';
-import { settle } from './settle.js';
+import { type Result, settle } from './settle.js';
+import { callShared, sharedCallFor } from './shared-call.js';
 
 /** Runs the groups in lanes. A lane takes one group after another, and all lanes run at once. */
 export async function runGroups(
@@ -14,48 +15,67 @@ export async function runGroups(
   groups: readonly Group[],
   plan: RecoveryPlan,
 ): Promise<HandBack[]> {
-  const lanes = Math.min(plan.isolated ? 1 : (invocation.options.concurrency ?? groups.length), groups.length);
+  const { memory, options } = invocation;
+  const isNormal = plan.mode === 'normal';
+  const count = Math.min(isNormal ? (options.concurrency ?? Infinity) : 1, memory.lanes, groups.length);
+
+  // A batch function gets all that it can in one call. The lanes then settle those messages, and run the rest.
+  const shared = isNormal ? sharedCallFor(invocation, groups) : undefined;
+  if (shared) await callShared(invocation, shared);
+
   const toRun = groups.values();
-  const handBacks = await Promise.all(Array.from({ length: lanes }, () => runLane(invocation, toRun, plan, lanes)));
-  return handBacks.flat();
+  const lanes = Array.from({ length: count }, () => new Lane(invocation, plan, count, !shared));
+  return (await Promise.all(lanes.map((lane) => lane.run(toRun)))).flat();
 }
 
-/** Each group goes on in order until one of its messages is handed back, which takes its followers along. */
-async function runLane(
-  invocation: Invocation,
-  toRun: Iterable<Group>,
-  plan: RecoveryPlan,
-  lanes: number,
-): Promise<HandBack[]> {
-  const handBacks: HandBack[] = [];
-  let first = true;
-  for (const group of toRun) {
-    for (let rest: Group | undefined = group; rest; rest = followersOf(rest)) {
-      const turn = { isolated: plan.isolated, first, lanes };
-      // A message with fewer receives joined the group after the batch that came back unexplained.
-      const isUnexplained = plan.unexplained.includes(group) && rest[0].receiveCount === group[0].receiveCount;
-      const start =
-        plan.decided.get(rest[0]) ??
-        decideStart(invocation.ledger.historyOf(rest[0]), startFacts(invocation, rest, turn, isUnexplained));
-      if (start === 'run') first = false;
-      const result = await (start === 'run' ? attempt(invocation, rest, turn) : settle(invocation, rest, start));
-      if (result === 'settled') continue;
-      handBacks.push(result);
-      break;
+class Lane {
+  constructor(
+    private readonly invocation: Invocation,
+    private readonly plan: RecoveryPlan,
+    private readonly lanes: number,
+    /** Nothing has run in it yet. */
+    private first: boolean,
+  ) {}
+
+  /** Each group goes on in order until one of its messages is handed back, which takes its followers along. */
+  async run(groups: Iterable<Group>): Promise<HandBack[]> {
+    const handBacks: HandBack[] = [];
+    for (const group of groups) {
+      let result: Result = 'settled';
+      for (let rest: Group | undefined = group; rest && result === 'settled'; rest = followersOf(rest)) {
+        result = await this.takeTurn(group, rest);
+      }
+      if (result !== 'settled') handBacks.push(result);
     }
+    return handBacks;
   }
-  return handBacks;
-}
 
-function startFacts(invocation: Invocation, messages: Group, turn: Turn, isUnexplained: boolean): StartFacts {
-  const { deadline, ledger, platform, supervisor } = invocation;
-  return {
-    ...turn,
-    isUnexplained,
-    timeLeftMs: deadline.workUntil - platform.clock.now(),
-    longestRunMs: supervisor.longestMs,
-    running: supervisor.running,
-    isLastReceive: isLastReceive(messages, platform.limits),
-    ledgerHasFailed: ledger.hasFailedToWrite,
-  };
+  /** `messages` are what is left of `group`. It is the turn of the first. */
+  private async takeTurn(group: Group, messages: Group): Promise<Result> {
+    const { invocation, lanes, plan } = this;
+    const turn = { isWatched: plan.mode === 'watched', first: this.first, lanes };
+    const start = invocation.decided.get(messages[0]) ?? this.decideStart(group, messages, turn);
+    if (start !== 'run') return settle(invocation, messages, start);
+
+    this.first = false;
+    const shared = turn.isWatched ? undefined : sharedCallFor(invocation, [messages]);
+    if (!shared) return attempt(invocation, messages, turn);
+    await callShared(invocation, shared);
+    // That call has either decided its fate or left it to run singly.
+    return this.takeTurn(group, messages);
+  }
+
+  private decideStart(group: Group, messages: Group, turn: Turn): Decision | 'run' {
+    const { deadline, ledger, platform, supervisor } = this.invocation;
+    return decideStart(ledger.historyOf(messages[0]), {
+      ...turn,
+      // A message with fewer receives joined the group after the batch that came back unexplained.
+      isUnexplained: this.plan.unexplained.includes(group) && messages[0].receiveCount === group[0].receiveCount,
+      timeLeftMs: deadline.workUntil - platform.clock.now(),
+      longestRunMs: supervisor.longestMs,
+      running: supervisor.running,
+      isLastReceive: isLastReceive(messages, platform.limits),
+      ledgerHasFailed: ledger.hasFailedToWrite,
+    });
+  }
 }

@@ -6,8 +6,6 @@ export interface HandBack {
   readonly messages: Group;
   /** When they may be received again. Absent when their visibility is no longer ours to set. */
   readonly visibleAt?: number;
-  /** Work for the first of them is still running. */
-  readonly runaway?: boolean;
 }
 
 export function handBack({ platform }: Invocation, messages: Group, waitSeconds = 0): HandBack {

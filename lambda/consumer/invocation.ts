@@ -4,7 +4,7 @@ import type { Delivery, Group } from '../core/delivery.js';
 import type { Platform } from '../core/platform.js';
 import type { AttemptContext, DeadLetterDetails, DiscardDetails, RetryDetails } from '../core/user-code.js';
 import { budgetFor } from '../policy/budget.js';
-import type { Situation } from '../policy/decision.js';
+import type { Decision, Situation } from '../policy/decision.js';
 import type { Policy } from '../policy/policy.js';
 import { Calls } from '../store/calls.js';
 import { BatchLedger } from '../store/ledger.js';
@@ -16,9 +16,12 @@ import { OutageWatch } from './outage-watch.js';
 
 /** What the user gave to `fifoHandler`. Their functions are bound to take a delivery, and parse its body themselves. */
 export interface Consumer {
-  readonly run: (delivery: Delivery, context: AttemptContext) => unknown;
+  /** Gets one message, or with `takesBatches` perhaps several. */
+  readonly run: (deliveries: readonly Delivery[], context: AttemptContext) => unknown;
+  readonly takesBatches: boolean;
   readonly hooks: {
     readonly onRetry?: BoundHook<RetryDetails>;
+    readonly onHold?: BoundHook<DeadLetterDetails>;
     readonly onDeadLetter?: BoundHook<DeadLetterDetails>;
     readonly onDiscard?: BoundHook<DiscardDetails>;
   };
@@ -40,6 +43,10 @@ export interface Invocation extends Consumer {
   readonly memory: Memory;
   readonly outage: OutageWatch;
   readonly lambdaContext: Context;
+  /** Decisions that were made before a message's turn, and are carried out when that comes. */
+  readonly decided: Map<Delivery, Decision>;
+  /** Messages whose run or hook has ignored its signal, and may still be at work. */
+  readonly runaways: Set<Delivery>;
 }
 
 export function begin(consumer: Consumer, platform: Platform, memory: Memory, lambdaContext: Context): Invocation {
@@ -49,13 +56,27 @@ export function begin(consumer: Consumer, platform: Platform, memory: Memory, la
   const [ledger, queue] = [new BatchLedger(calls, deadline), new BatchQueue(calls)];
   const supervisor = new Supervisor(platform, deadline, consumer.options.messageTimeoutSeconds);
   const outage = new OutageWatch({ policy: consumer.policy, memory, calls, deadline, supervisor });
-  return { ...consumer, platform, deadline, calls, ledger, queue, supervisor, report, memory, outage, lambdaContext };
+  return {
+    ...consumer,
+    platform,
+    deadline,
+    calls,
+    ledger,
+    queue,
+    supervisor,
+    report,
+    memory,
+    outage,
+    lambdaContext,
+    decided: new Map(),
+    runaways: new Set(),
+  };
 }
 
 /** The situation of one of `messages`, which would return to the queue together. */
 export function situationOf(invocation: Invocation, messages: Group, delivery = messages[0]): Situation {
   const { deadline, lambdaContext, ledger, memory, platform, policy } = invocation;
-  const now = memory.stamp(platform.clock.now());
+  const now = memory.stamp();
   const timeoutSeconds = (deadline.endsAt - deadline.startedAt) / 1000;
   const budget = budgetFor(messages, { ...platform.limits, timeoutSeconds, runs: policy.runs, now });
   const history = ledger.historyOf(delivery);
@@ -68,4 +89,11 @@ export function situationOf(invocation: Invocation, messages: Group, delivery = 
     requestId: lambdaContext.awsRequestId,
     mistakes: new Set(),
   };
+}
+
+export function limitLanes({ memory, report }: Invocation, lanes: number): void {
+  if (!memory.limitLanes(lanes)) return;
+  report.warn(
+    `groups that ran at once may have starved each other, so for a while this environment runs ${lanes} at a time`,
+  );
 }

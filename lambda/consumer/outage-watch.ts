@@ -138,7 +138,7 @@ export class OutageWatch {
     const work = async (getSignal: () => AbortSignal): Promise<void> => {
       answer = await healthCheck({ signal: getSignal() });
     };
-    const ending = await this.around.supervisor.run({ messageId: id }, work, this.timeFor(CHECK_MS));
+    const ending = await this.around.supervisor.run({ messageIds: [id] }, work, this.timeFor(CHECK_MS));
     return ending.kind === 'returned' && answer !== false;
   }
 

@@ -1,15 +1,30 @@
-import type { Delivery, Group } from '../core/delivery.js';
+import type { Group } from '../core/delivery.js';
 import { decideCharge } from '../policy/charge.js';
 import { chargeCrash, hasWaitedAlready } from '../policy/crashes.js';
-import type { Decision } from '../policy/decision.js';
-import { planRecovery, type RecoveryPlan } from '../policy/recovery.js';
+import { halved } from '../policy/lanes.js';
+import { headOf, planRecovery, type RecoveryPlan } from '../policy/recovery.js';
 import { stateOf } from '../policy/state.js';
-import { type Invocation, situationOf } from './invocation.js';
+import type { HandBack } from './hand-back.js';
+import { type Invocation, limitLanes, situationOf } from './invocation.js';
 
-/** Counts a crash for each message that started on an earlier receive and never ended, then plans the batch. */
+/** Counts the crashes that the ledger reveals, and plans the batch. `policy/crashes.ts` walks through an example. */
 export async function recover(invocation: Invocation, groups: readonly Group[]): Promise<RecoveryPlan> {
-  const { ledger, outage, platform, report } = invocation;
-  const decided = new Map<Delivery, Decision>();
+  const { deadline, decided, ledger, memory, platform } = invocation;
+  await countCrashes(invocation, groups);
+  const plan = planRecovery(groups, ledger.historyOf, decided, platform.limits);
+
+  // Groups that died together may have run out of memory together. Batches that were under way before the last cut
+  // come back for a whole visibility timeout after it, and say nothing about that cut.
+  const lastCutMs = deadline.startedAt - (memory.laneLimit?.at ?? 0);
+  if (plan.unexplained.length > 1 && lastCutMs > platform.limits.visibilityTimeoutSeconds * 1000) {
+    limitLanes(invocation, halved(Math.min(plan.unexplained.length, memory.lanes)));
+  }
+  return plan;
+}
+
+/** A message that started on an earlier receive and never ended has crashed. */
+async function countCrashes(invocation: Invocation, groups: readonly Group[]): Promise<void> {
+  const { decided, ledger, outage, platform, report } = invocation;
   for (const group of groups) {
     for (const delivery of group) {
       if (stateOf(ledger.historyOf(delivery), delivery.receiveCount) !== 'crashed') continue;
@@ -23,5 +38,17 @@ export async function recover(invocation: Invocation, groups: readonly Group[]):
   }
   // The next crash may be moments away.
   await outage.flush();
-  return planRecovery(groups, ledger.historyOf, decided, platform.limits);
+}
+
+/** Makes the groups that the plan sends ahead visible at once, for other invocations to take. */
+export async function sendAhead(invocation: Invocation, { sentAhead, unexplained }: RecoveryPlan): Promise<HandBack[]> {
+  if (sentAhead.length === 0) return [];
+  const { deadline, ledger, queue, report } = invocation;
+  for (const group of sentAhead) report.handedBack(group, 'sent-ahead');
+  const heads = sentAhead
+    .filter((group) => !unexplained.includes(group))
+    .map((group) => headOf(group, ledger.historyOf));
+  await Promise.all(heads.map((head) => ledger.recordHandBack(head, deadline.readUntil)));
+  await queue.hide(new Map(sentAhead.flat().map((delivery) => [delivery, deadline.startedAt])), deadline.extendUntil);
+  return sentAhead.map((messages) => ({ messages }));
 }

@@ -1,4 +1,4 @@
-import { type Delivery, type Group, isFirstReceive } from '../core/delivery.js';
+import { type Group, isFirstReceive } from '../core/delivery.js';
 import type { RecoveryPlan } from '../policy/recovery.js';
 import type { HandBack } from './hand-back.js';
 import type { Invocation } from './invocation.js';
@@ -6,39 +6,35 @@ import type { Invocation } from './invocation.js';
 /** Time for Lambda to delete what was acknowledged. A FIFO queue refuses a delete once visibility has lapsed. */
 const MARGIN_MS = 1_000;
 
-interface Hidden {
-  /** The groups that stay hidden until the invocation has ended. */
-  readonly groups: readonly Group[];
-  readonly handBacks: readonly HandBack[];
-}
-
 /**
  * Makes each group's visibility timeout end just after the invocation, where the queue's own would not do. That is
  * longer for a batch that a throttle has delayed. It is shorter where a crash is likely or retention is running out:
  * a batch that crashes then returns after 31 s and not after 180 s.
+ *
+ * Returns the groups that are exposed: another invocation could receive them before this one ends, so they must not run.
  */
-export async function ensureVisibility(invocation: Invocation, plan: RecoveryPlan): Promise<Hidden> {
+export async function ensureVisibility(
+  invocation: Invocation,
+  plan: RecoveryPlan,
+  woken: readonly Group[],
+): Promise<Group[]> {
   const { deadline, queue, report } = invocation;
-  const { groups, sentAhead, isolated } = plan;
-  const toChange = groups.filter((one) => isolated || !isCovered(invocation, one) || isNearExpiry(invocation, one));
-  if (toChange.length === 0) return { groups, handBacks: [] };
+  const uncovered = plan.groups.filter((group) => woken.includes(group) || !isCovered(invocation, group));
+  const toChange = plan.groups.filter(
+    (one) => plan.mode === 'watched' || uncovered.includes(one) || isNearExpiry(invocation, one),
+  );
+  if (toChange.length === 0) return [];
 
-  const visibleAt = new Map<Delivery, number>();
-  const stillOurs = toChange.filter((group) => !hasLapsed(invocation, group));
-  for (const delivery of stillOurs.flat()) visibleAt.set(delivery, deadline.endsAt + MARGIN_MS);
-  for (const delivery of sentAhead.flat()) visibleAt.set(delivery, deadline.startedAt);
+  const stillOurs = toChange.filter((group) => !hasLapsed(invocation, group)).flat();
+  const visibleAt = new Map(stillOurs.map((delivery) => [delivery, deadline.endsAt + MARGIN_MS]));
   const failed = await queue.hide(visibleAt, deadline.extendUntil);
 
   // SQS does not promise to refuse a change that comes too late, so one that may have is not trusted.
-  const exposed = toChange
-    .filter((group) => !isCovered(invocation, group))
-    .filter((group) => hasLapsed(invocation, group) || group.some((one) => failed.includes(one)));
-  for (const group of exposed) report.handedBack(group, 'its visibility timeout is nearly spent and was not extended');
-  for (const group of sentAhead) report.handedBack(group, 'a message that has crashed is about to run');
-  return {
-    groups: groups.filter((group) => !exposed.includes(group)),
-    handBacks: [...exposed, ...sentAhead].map((messages) => ({ messages })),
-  };
+  const exposed = uncovered.filter(
+    (group) => hasLapsed(invocation, group) || group.some((one) => failed.includes(one)),
+  );
+  for (const group of exposed) report.handedBack(group, 'exposed');
+  return exposed;
 }
 
 /** Gives each head and its followers one wait, so that they come back together. */

@@ -9,8 +9,6 @@ export interface TimedOut {
   readonly limit: 'messageTimeoutSeconds' | 'deadline';
   readonly error: MessageTimeout;
   readonly startedAt: number;
-  /** The event loop was busy for over a tenth of its time, with its own work or with another's. */
-  readonly eventLoopWasBusy: boolean;
   /** It ignored its signal, and is still running. */
   readonly runaway: boolean;
 }

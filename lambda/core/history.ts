@@ -19,11 +19,11 @@ export interface History {
   readonly postponed: number;
   /** Last attempts that were given back because of an outage. */
   readonly spared?: number;
-  /** Timeouts that were excused because the handler's own AWS calls were slow. */
+  /** Runs that were free because the handler's own AWS calls were slow or failed. */
   readonly excused?: number;
   /** It has timed out, so each further run is isolated. */
   readonly timedOut?: true;
-  /** Crashes in a row while it ran isolated. Present from its first crash on, also when back at 0. */
+  /** Crashes in a row while it was watched. Present from its first crash on, also when back at 0. */
   readonly crashes?: number;
 
   readonly firstFailedAt?: number;
@@ -35,11 +35,11 @@ export interface History {
   /** It has had its attempts restored after an outage. */
   readonly restored?: true;
 
-  /** It started isolated and no end was recorded. Found on a later receive, this means a crash. */
+  /** It started while watched, and no end was recorded. Found on a later receive, this means a crash. */
   readonly started?: true;
   /** The receive on which it was handed back at the head of its group, and when. */
   readonly handedBack?: { readonly receive: number; readonly at: number };
-  /** It was handed back after a batch function's call timed out, so its group runs one message a call next time. */
+  /** A batch function's call that included it has failed. It and its followers run singly, until it has had a run. */
   readonly singly?: true;
   /** Its latest wait. It stays when the wait is over, until the message is settled or has a verdict. */
   readonly wait?: Waiting;
@@ -52,8 +52,6 @@ export interface History {
   readonly verdict?: Verdict;
   /** It succeeded, was discarded or is confirmed in the dead-letter queue. */
   readonly settled?: true;
-  /** With `settled`: a success that is on record only in case the process dies. It is withdrawn if that lives. */
-  readonly provisional?: true;
   /** Settled messages of its group whose own write failed. They would otherwise run again after it. */
   readonly vouchesFor?: readonly string[];
 }
@@ -142,7 +140,6 @@ const HISTORY: Shape<History> = {
   obeyed: maybeCount,
   verdict,
   settled: flag,
-  provisional: flag,
   vouchesFor: optional(listOf(text)),
 };
 

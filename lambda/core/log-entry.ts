@@ -6,12 +6,30 @@ export const TASKS = {
   'read-ledger': 'read the ledger',
   'write-ledger': 'write to the ledger',
   'record-outage': 'record the evidence about an outage',
+  'record-body': 'store the body of a held message',
   'send-dead-letter': 'send a dead letter',
   'set-visibility': 'set visibility',
   delete: 'delete messages',
 } as const;
 
 export type Task = keyof typeof TASKS;
+
+/** Why messages return to the queue at no cost in attempts. */
+export const HAND_BACK_CAUSES = {
+  'time-up': 'the time is up',
+  'time-short': 'it is unlikely to finish in the time left',
+  'cut-short': 'the deadline cut its run short',
+  'not-isolated': 'it timed out beside other groups, which may have cut its run short, so it runs isolated next',
+  'shared-call-timed-out': 'a call with several messages timed out, so they run singly next',
+  runaway: 'work that ignored its signal is still running in its place',
+  'ledger-failing': 'its start cannot be recorded, so a crash could not be traced',
+  'sent-ahead': 'a message that has crashed or timed out is about to run',
+  exposed: 'its visibility timeout is nearly spent and was not extended',
+  early: 'its wait is not over',
+  'dead-letter-next': 'its dead letter is sent on the next receive',
+} as const;
+
+export type HandBackCause = keyof typeof HAND_BACK_CAUSES;
 
 /** One line of the consumer's log. It never holds a message body. */
 export type LogEntry = {
@@ -26,6 +44,8 @@ export type LogEntry = {
     | 'outage'
     | 'crash'
     | 'hand-back'
+    | 'acknowledge'
+    | 'batch'
     | 'aws-fault'
     | 'fence'
     | 'warning';
@@ -39,6 +59,10 @@ export type LogEntry = {
   readonly reason?: Reason;
   /** For `retry` and `hold`: why the message waits. For `outage`: what has become of it. */
   readonly state?: Waiting['state'] | 'began' | 'ended' | 'gave-up' | 'dismissed';
+  /** For `hand-back`. */
+  readonly cause?: HandBackCause;
+  /** For `instruction`. */
+  readonly action?: 'retry' | 'skip';
   /** For `aws-fault`. */
   readonly task?: Task;
   /** Lambda's id of the invocation. */

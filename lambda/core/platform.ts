@@ -36,10 +36,16 @@ export interface Services {
   readonly table: Table;
 }
 
-/** A call into the user's code: an attempt, or a hook when `attempt` is absent. */
+/** A call into the user's code: a run of one message or several, or a hook when `attempt` is absent. */
 export interface Job {
-  readonly messageId: string;
+  readonly messageIds: readonly string[];
   readonly attempt?: number;
+}
+
+/** A short text that outlives a process, though not its environment. */
+export interface Keepsake {
+  read(): string | undefined;
+  write(text: string): void;
 }
 
 /** All that the consumer needs from the world, so that the same code runs on AWS and in the simulator. */
@@ -50,6 +56,7 @@ export interface Platform {
   readonly clock: Clock;
   /** Loads the AWS SDK on first use. */
   connect(): Promise<Services>;
+  readonly keepsake: Keepsake;
   random(): number;
   /** A running total of the time in which the event loop was idle. */
   idleMs(): number;

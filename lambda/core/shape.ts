@@ -33,6 +33,10 @@ export function object<T>(shape: Shape<T>): Test {
 
 /** What a row holds, or `undefined` if there is no row or it is damaged. Anyone with access can edit a table. */
 export function parseRow<T>(row: Row | undefined, shape: Shape<T>): T | undefined {
-  const value: unknown = row && orElse(() => JSON.parse(row.json), undefined);
+  return parseJsonAs(row?.json, shape);
+}
+
+export function parseJsonAs<T>(json: string | undefined, shape: Shape<T>): T | undefined {
+  const value: unknown = json && orElse(() => JSON.parse(json), undefined);
   return object(shape)(value) ? (value as T) : undefined;
 }

@@ -46,6 +46,9 @@ export interface RetryDetails extends DiscardDetails {
   readonly waitSeconds: number;
 }
 
+/** The same as for the dead letter that the hold stands in for. */
+export type HoldDetails = DeadLetterDetails;
+
 export interface DeadLetterDetails extends Abortable {
   /** What was thrown. After a crash, or when it was thrown in an earlier invocation, an `Error` that describes it. */
   readonly error: unknown;

@@ -4,7 +4,7 @@ import { safeJson } from './text.js';
 /** Each reason for which the handler dead-letters a message, and what it means. */
 export const REASONS = {
   'attempts-exhausted': 'it failed on its last attempt',
-  rule: 'its error matches a deadLetterOn rule',
+  rule: 'its error matches a deadLetterOn or holdOn rule',
   'invalid-body': 'its body is not JSON or does not fit the schema',
   'timed-out': 'it ran out of time on its last attempt',
   crashed: 'it crashed the process, or never yielded, while it ran alone',

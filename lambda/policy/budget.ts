@@ -1,6 +1,7 @@
 import type { QueueLimits } from '../core/settings.js';
 import { SQS } from '../core/sqs.js';
 import { receivesNeeded } from './backstop.js';
+import { receivesForHold } from './waits.js';
 
 /** How much of a limit is left: `low` ends open-ended waits, and `none` ends all. */
 type Level = 'plenty' | 'low' | 'none';
@@ -12,6 +13,10 @@ export interface RetryBudget {
   readonly longestWaitSeconds: number;
   /** How long until the retention is low. */
   readonly spareSeconds: number;
+  /** How many receives until the backstop is low. */
+  readonly spareReceives: number;
+  /** Those are just enough for a hold that lasts as long as the retention allows. */
+  readonly isTimeToHold: boolean;
 }
 
 interface BudgetFacts extends QueueLimits {
@@ -28,7 +33,11 @@ interface Queued {
 
 /** `messages` would be handed back together: a head and its followers, in order. */
 export function budgetFor(messages: readonly Queued[], facts: BudgetFacts): RetryBudget {
-  return { backstop: receivesLeft(messages, facts), ...timeLeft(messages, facts) };
+  const time = timeLeft(messages, facts);
+  const spareReceives = receivesLeft(messages, facts);
+  const backstop = isLastReceive(messages, facts) ? 'none' : spareReceives > 0 ? 'plenty' : 'low';
+  const isTimeToHold = spareReceives <= receivesForHold(time.spareSeconds, facts.maxReceiveCount);
+  return { ...time, backstop, spareReceives, isTimeToHold };
 }
 
 export function isLastReceive(messages: readonly Queued[], { maxReceiveCount }: QueueLimits): boolean {
@@ -36,18 +45,19 @@ export function isLastReceive(messages: readonly Queued[], { maxReceiveCount }: 
 }
 
 /** With 5 attempts, the tenth message may need 60 more receives. So a backstop of 1,000 is low from its 940th on. */
-function receivesLeft(messages: readonly Queued[], facts: BudgetFacts): Level {
-  if (isLastReceive(messages, facts)) return 'none';
-  const isShort = ({ receiveCount }: Queued, index: number): boolean =>
-    receiveCount + receivesNeeded(index + 1, facts.runs) >= facts.maxReceiveCount;
-  return messages.some(isShort) ? 'low' : 'plenty';
+function receivesLeft(messages: readonly Queued[], { maxReceiveCount, runs }: BudgetFacts): number {
+  const needs = messages.map(({ receiveCount }, index) => receiveCount + receivesNeeded(index + 1, runs));
+  return maxReceiveCount - Math.max(...needs);
 }
 
 /**
  * The comments work through ten messages that are 20 s old, with a retention of 180 s, a visibility timeout of 30 s and
  * a function timeout of 4 s. Under the defaults, the same sums let waits go on for 10.5 of the 14 days.
  */
-function timeLeft(messages: readonly Queued[], facts: BudgetFacts): Omit<RetryBudget, 'backstop'> {
+function timeLeft(
+  messages: readonly Queued[],
+  facts: BudgetFacts,
+): Pick<RetryBudget, 'retention' | 'longestWaitSeconds' | 'spareSeconds'> {
   const { retentionSeconds: retention, visibilityTimeoutSeconds: visibility, timeoutSeconds: timeout } = facts;
   const age = (facts.now - Math.min(...messages.map(({ sentAt }) => sentAt))) / 1000;
 

@@ -8,12 +8,14 @@ import type { AfterFailure, Situation, WaitOutcome } from './decision.js';
 import type { Ruling } from './outage.js';
 import type { Treatment } from './policy.js';
 import { waitAfter } from './schedule.js';
-import { floorSeconds, SPARED_SECONDS } from './waits.js';
+import { floorSeconds, holdWaitSeconds, SPARED_SECONDS } from './waits.js';
 
 /** One crash proves nothing: a neighbour's stray promise, or an end that could not be recorded, looks the same. */
 export const CRASHES_TO_CONFIRM = 2;
 /** How many of a message's runs can be free because the handler's own AWS calls were slow or failed. */
 export const MAX_EXCUSES = 5;
+
+const LIMITS = ['backstop', 'retention'] as const;
 
 export interface Charge {
   readonly outcome: 'charge';
@@ -48,21 +50,20 @@ export function decideCharge(situation: Situation, charge: Charge, ruling: Rulin
   if (ruling === 'spare') {
     const spared = { ...history, spared: (history.spared ?? 0) + 1, sparedSince: history.sparedSince ?? charge.at };
     const seconds = waitAfter({ ...treatment, waitSeconds: SPARED_SECONDS }, 1, error, situation);
-    return wait(situation, 'spare', { ...failure, history: spared }, seconds);
+    return wait(situation, treatment, 'spare', { ...failure, history: spared }, seconds);
   }
   const excused = (history.excused ?? 0) + 1;
   if (ruling === 'doubt' && excused <= MAX_EXCUSES) {
     const seconds = waitAfter(treatment, failure.attempt, error, situation);
-    return wait(situation, 'retry', { ...failure, history: { ...history, excused } }, seconds);
+    return wait(situation, treatment, 'retry', { ...failure, history: { ...history, excused } }, seconds);
   }
   if (charge.isLast && ruling !== 'restore') {
-    return treatment.whenExhausted === 'discard'
-      ? { outcome: 'discard', failure }
-      : deadLetter(situation, failure, charge.reason);
+    if (treatment.whenExhausted === 'discard') return { outcome: 'discard', failure };
+    return (treatment.whenExhausted === 'hold' ? hold : deadLetter)(situation, failure, charge.reason);
   }
   if (needsConfirming(charge, failure)) return { outcome: 'retry', failure, waitSeconds: 0 };
   const seconds = charge.reason === 'crashed' ? 0 : waitAfter(treatment, failure.attempt, error, situation);
-  return wait(situation, 'retry', failure, seconds);
+  return wait(situation, treatment, 'retry', failure, seconds);
 }
 
 /** Until a run ends, crashes in a row stand in `crashes` and not in `failures`, so that a lone one can be forgiven. */
@@ -97,11 +98,21 @@ export function withAllAttempts(history: History): History {
 }
 
 /** A wait is open-ended if no count of attempts ends it: `RetryLater`, `'unlimited'` or an outage. */
-export function wait(situation: Situation, outcome: WaitOutcome, failure: Failure, askedSeconds: number): AfterFailure {
-  const { budget, now } = situation;
+export function wait(
+  situation: Situation,
+  { whenExhausted }: Treatment,
+  outcome: WaitOutcome,
+  failure: Failure,
+  askedSeconds: number,
+): AfterFailure {
+  const { budget, now, policy } = situation;
   const isOpenEnded = outcome !== 'retry' || failure.attempts === 'unlimited';
-  const limit = limitReached(situation, failure, isOpenEnded);
+  // An open-ended wait gives way early, for its followers' sake, but not before the message has had its usual runs.
+  const { attempts, postponed, spared = 0 } = failure.history;
+  const givesWay = isOpenEnded && attempts + postponed + spared >= policy.runs;
+  const limit = LIMITS.find((one) => budget[one] === 'none' || (givesWay && budget[one] === 'low'));
   if (limit) return deadLetter(situation, failure, limit);
+  if (givesWay && whenExhausted === 'hold' && budget.isTimeToHold) return hold(situation, failure, 'backstop');
 
   const { openEndedSince = now } = failure.history;
   const seconds = isOpenEnded ? Math.max(askedSeconds, floorSeconds((now - openEndedSince) / 1000)) : askedSeconds;
@@ -109,14 +120,16 @@ export function wait(situation: Situation, outcome: WaitOutcome, failure: Failur
   return { outcome, failure: { ...failure, history }, waitSeconds: Math.min(seconds, budget.longestWaitSeconds) };
 }
 
-/**
- * The limit of the queue that forbids another wait, if any. An open-ended wait gives way as soon as a limit is low, so
- * that the followers get their attempts, but not before the message has had its usual number of runs.
- */
-function limitReached({ policy, budget }: Situation, { history }: Failure, isOpenEnded: boolean): Reason | undefined {
-  const givesWay = isOpenEnded && history.attempts + history.postponed + (history.spared ?? 0) >= policy.runs;
-  const limits = ['backstop', 'retention'] as const;
-  return limits.find((limit) => budget[limit] === 'none' || (givesWay && budget[limit] === 'low'));
+function hold(situation: Situation, failure: Failure, reason: Reason): AfterFailure {
+  const next = holdOrLimit(situation);
+  if (typeof next !== 'number') return deadLetter(situation, failure, next);
+  return { outcome: 'hold', failure, waitSeconds: next, verdict: toVerdict(situation, failure, reason) };
+}
+
+/** The seconds of a held message's next wait, or else the limit of the queue that ends the hold. */
+export function holdOrLimit({ budget }: Situation): number | (typeof LIMITS)[number] {
+  const seconds = Math.min(holdWaitSeconds(budget.spareSeconds, budget.spareReceives), budget.longestWaitSeconds);
+  return LIMITS.find((limit) => budget[limit] !== 'plenty') ?? seconds;
 }
 
 function deadLetter(situation: Situation, failure: Failure, reason: Reason): AfterFailure {

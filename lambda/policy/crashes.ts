@@ -1,7 +1,7 @@
 // A crash leaves no code to record it, so it is found on a later receive. With `attempts: 3`:
 //
 //   receive 1  The batch runs as usual and the process dies. Nothing is written, and no one is blamed.
-//   receive 2  The batch is unexplained, so it runs isolated. "Started" is written, and the process dies again.
+//   receive 2  The batch is unexplained, so it is watched. "Started" is written, and the process dies again.
 //   receive 3  The message is found started: its first crash on record. It runs again, and dies.
 //   receive 4  Two in a row confirm that the crashes are its own. It has an attempt left, runs, and dies.
 //   receive 5  Three crashes have spent three attempts. It is dead-lettered without a run, and its followers go on.
@@ -25,7 +25,7 @@ export function hasWaitedAlready(decision: AfterFailure, { visibilityTimeoutSeco
   return decision.outcome === 'retry' && decision.waitSeconds <= visibilityTimeoutSeconds;
 }
 
-/** The history once an isolated run has ended, in whatever way. A lone crash is forgiven; confirmed ones stay spent. */
+/** The history once a run has ended, in whatever way. A lone crash is forgiven; confirmed ones stay spent. */
 export function clearCrashes({ otherwise: { counter } }: Policy, { started: _, ...history }: History): History {
   if (history.crashes === undefined) return history;
   const spent = (history.failures[counter] ?? 0) + (history.crashes >= CRASHES_TO_CONFIRM ? history.crashes : 0);

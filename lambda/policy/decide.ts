@@ -1,17 +1,22 @@
+import type { Deadline } from '../core/deadline.js';
 import type { Ending, TimedOut } from '../core/ending.js';
 import { InvalidBody, isRetryLater } from '../core/errors.js';
+import type { History } from '../core/history.js';
 import { errorsIn, orElse } from '../core/thrown.js';
-import { type Charge, toCharge, wait } from './charge.js';
+import { type Charge, MAX_EXCUSES, toCharge, wait } from './charge.js';
+import { clearCrashes } from './crashes.js';
 import type { Decision, Situation, Turn } from './decision.js';
+import type { Policy } from './policy.js';
 import { firstMatch } from './rules.js';
 
 /** A run, and what else took time from it. */
 export interface Run extends Turn {
   readonly ending: Ending;
-  /** Before it started, one of the handler's own AWS calls had to be repeated. */
-  readonly awsWasSlow: boolean;
-  /** Loading the SDK and reading the ledger come before every retry, so a start by this time is not late. */
-  readonly onTimeUntil: number;
+  readonly deadline: Deadline;
+  /** Before it started, the handler repeated an AWS call, or paused after an operator's wake. */
+  readonly hasLostTime: boolean;
+  /** Other groups' runs will compute past the end of the invocation, which then gives Lambda no answer. */
+  readonly mayBeKilled: boolean;
 }
 
 /** What a run's ending means for its message. Every run that costs no attempt is decided here; the rest are charges. */
@@ -19,12 +24,30 @@ export function decide(situation: Situation, run: Run): Decision | Charge {
   const { ending } = run;
   switch (ending.kind) {
     case 'returned':
-      return { outcome: 'succeed', record: run.isolated || situation.policy.checkpoint };
+      return succeed(situation.policy, run.isWatched || run.mayBeKilled);
     case 'threw':
       return postpone(situation, ending.error) ?? charge(situation, ending.error, 'attempts-exhausted');
     case 'timed-out':
-      return excuseTimeout(run, ending) ?? charge(situation, ending.error, 'timed-out');
+      return excuseTimeout(situation, run, ending) ?? charge(situation, ending.error, 'timed-out');
   }
+}
+
+/**
+ * The same for each message in a shared call of a batch function. After a throw they run singly at once, so nothing is
+ * decided yet. After a timeout that call may still be at work, so they do on their next receive.
+ */
+export function decideSharedCall(policy: Policy, { kind }: Ending): Decision | undefined {
+  if (kind === 'returned') return succeed(policy, false);
+  return kind === 'timed-out' ? { outcome: 'hand-back', cause: 'shared-call-timed-out' } : undefined;
+}
+
+/** What any run that has ended changes in a history, whether or not it counts. */
+export function historyAfter(policy: Policy, { singly: _, ...history }: History, { kind }: Ending): History {
+  return clearCrashes(policy, kind === 'timed-out' ? { ...history, timedOut: true } : history);
+}
+
+function succeed({ checkpoint }: Policy, isAtRisk: boolean): Decision {
+  return { outcome: 'succeed', record: checkpoint ? 'lasting' : isAtRisk ? 'provisional' : 'none' };
 }
 
 function postpone(situation: Situation, error: unknown): Decision | undefined {
@@ -34,19 +57,25 @@ function postpone(situation: Situation, error: unknown): Decision | undefined {
   const { attempts, counter } = policy.otherwise;
   const attempt = (history.failures[counter] ?? 0) + 1;
   const failure = { error, attempt, attempts, history: { ...history, postponed: history.postponed + 1 } };
-  return wait(situation, 'postpone', failure, Math.ceil(later.seconds));
+  return wait(situation, policy.otherwise, 'postpone', failure, Math.ceil(later.seconds));
 }
 
-/** A timeout is not the message's own if something else took the time that it lacked. */
-function excuseTimeout(run: Run, { limit, startedAt, eventLoopWasBusy }: TimedOut): Decision | undefined {
-  const startedLate = !run.first || run.awsWasSlow || startedAt > run.onTimeUntil;
-  if (limit === 'deadline' && startedLate) {
-    return { outcome: 'hand-back', why: 'the deadline cut its run short', nextRun: 'ordinary' };
-  }
-  if (run.lanes > 1 && eventLoopWasBusy) {
-    return { outcome: 'hand-back', why: 'it timed out while the process was busy', nextRun: 'isolated' };
-  }
-  return undefined;
+/**
+ * A timeout is not the message's own if something else may have taken what it lacked. The first two excuses do not
+ * repeat, since a message that has timed out gets the next invocation to itself. The third is counted.
+ */
+function excuseTimeout({ history }: Situation, run: Run, { limit, startedAt }: TimedOut): Decision | undefined {
+  if (run.lanes > 1) return { outcome: 'hand-back', cause: 'not-isolated' };
+  if (limit !== 'deadline') return undefined;
+  if (!run.first) return { outcome: 'hand-back', cause: 'cut-short' };
+
+  // Loading the SDK and reading the ledger come before every retry, and are no excuse unless they took half of the
+  // time. A repeated call is one if it made the start late by a twentieth: 1.35 s, with a timeout of 30 s.
+  const { startedAt: from, readUntil, workUntil } = run.deadline;
+  const isLate = startedAt > (run.hasLostTime ? from + (workUntil - from) / 20 : readUntil);
+  const excused = (history.excused ?? 0) + 1;
+  if (!isLate || excused > MAX_EXCUSES) return undefined;
+  return { outcome: 'hand-back', cause: 'cut-short', history: { ...history, excused } };
 }
 
 function charge(situation: Situation, error: unknown, reason: 'attempts-exhausted' | 'timed-out'): Charge {

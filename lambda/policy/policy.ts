@@ -26,6 +26,7 @@ export interface Policy {
 
 interface PolicyOptions extends ScheduleOptions {
   readonly rules?: readonly Rule[];
+  readonly whenExhausted?: 'dead-letter' | 'hold';
   readonly checkpoint?: boolean;
   readonly outage?: OutageOptions | boolean;
 }
@@ -36,7 +37,7 @@ export function toPolicy(options: PolicyOptions): Policy {
   const otherwise: Treatment = {
     ...toSchedule(options),
     action: 'retry',
-    whenExhausted: 'dead-letter',
+    whenExhausted: options.whenExhausted ?? 'dead-letter',
     counter: 'default',
   };
   const rules = (options.rules ?? []).map((rule, index) => ({

@@ -7,48 +7,67 @@ import { stateOf } from './state.js';
 
 /** How a batch runs, given what went wrong with its messages before. */
 export interface RecoveryPlan {
-  /** Run one message at a time and record each start and end, so that a crash names its culprit. */
-  readonly isolated: boolean;
-  /** The groups to run, in the order in which they start. */
+  /**
+   * - `normal`: the groups run at once.
+   * - `isolated`: one message runs at a time, so that a timeout is its own.
+   * - `watched`: isolated, and each start and end is recorded, so that a crash names its culprit.
+   */
+  readonly mode: 'normal' | 'isolated' | 'watched';
+  /** The groups that stay in this invocation, in the order in which they get their turn. */
   readonly groups: readonly Group[];
-  /** Groups to hand back before anything runs, so that they do not go down with a suspect. */
+  /** Groups to hand back before anything runs, so that they neither wait for a suspect nor go down with it. */
   readonly sentAhead: readonly Group[];
   /** Groups that came back without having been handed back: after a crash, a hard timeout or a throttle. */
   readonly unexplained: readonly Group[];
-  /** Messages that crashed and do not run this time, and what becomes of each at its turn. */
-  readonly decided: ReadonlyMap<Delivery, Decision>;
 }
 
+/** Decisions that were made before a message's turn. Such a message does not run. */
+export type Decided = ReadonlyMap<Delivery, Decision>;
+
 type HistoryOf = (delivery: Delivery) => History;
+
+export function headOf(group: Group, historyOf: HistoryOf): Delivery {
+  return group.find((delivery) => !historyOf(delivery).settled) ?? group[0];
+}
 
 export function planRecovery(
   all: readonly Group[],
   historyOf: HistoryOf,
-  decided: RecoveryPlan['decided'],
+  decided: Decided,
   limits: QueueLimits,
 ): RecoveryPlan {
-  const headOf = (group: Group): Delivery => group.find((one) => !historyOf(one).settled) ?? group[0];
-  const stillToRun = (group: Group): History[] =>
-    group
-      .filter((one) => !decided.has(one))
-      .map(historyOf)
-      .filter((one) => !one.settled && !one.verdict);
-
-  // The group that was received most often without getting a run starts first, so that none starves.
-  const passedOver = (head: Delivery): number =>
-    head.receiveCount - historyOf(head).attempts - historyOf(head).postponed;
-  const groups = all.toSorted((a, b) => passedOver(headOf(b)) - passedOver(headOf(a)));
-  const unexplained = groups.filter((group) => {
-    const head = headOf(group);
-    return stateOf(historyOf(head), head.receiveCount) === 'unexplained';
+  const heads = all.map((group) => {
+    const head = headOf(group, historyOf);
+    const history = historyOf(head);
+    const passedOver = head.receiveCount - history.attempts - history.postponed - (history.spared ?? 0);
+    return { group, passedOver, state: stateOf(history, head.receiveCount), toRun: toRun(group, historyOf, decided) };
   });
+  // The group that was received most often without getting a run goes first, so that none starves.
+  const running = heads.filter(({ toRun }) => toRun.length > 0).sort((a, b) => b.passedOver - a.passedOver);
+  const idle = heads.filter(({ toRun }) => toRun.length === 0);
+  const unexplained = running.filter(({ state }) => state === 'unexplained');
 
-  // A suspect is a message whose last run crashed. It will likely do so again, so its group gets the invocation.
-  const suspect = groups.find((group) => stillToRun(group).some(({ crashes }) => crashes));
-  const others = groups.filter((group) => group !== suspect);
-  if (suspect && !others.some((group) => isLastReceive(group, limits))) {
-    return { isolated: true, groups: [suspect], sentAhead: others, unexplained, decided };
-  }
-  const hasEverCrashed = groups.flatMap(stillToRun).some(({ crashes }) => crashes !== undefined);
-  return { isolated: unexplained.length > 0 || hasEverCrashed, groups, sentAhead: [], unexplained, decided };
+  // A suspect's last run crashed, or one of its runs timed out. Its group gets the invocation to itself.
+  const suspect = running.find(({ toRun }) => toRun.some(({ crashes, timedOut }) => crashes || timedOut));
+  const others = running.filter((one) => one !== suspect);
+  const sentAhead = suspect && !others.some(({ group }) => isLastReceive(group, limits)) ? others : [];
+  const staying = running.filter((one) => !sentAhead.includes(one));
+
+  const mayCrash = staying.some(
+    (one) => unexplained.includes(one) || one.toRun.some(({ crashes }) => crashes !== undefined),
+  );
+  const groupsOf = (some: typeof heads): Group[] => some.map(({ group }) => group);
+  return {
+    mode: mayCrash ? 'watched' : suspect ? 'isolated' : 'normal',
+    groups: groupsOf([...idle, ...staying]),
+    sentAhead: groupsOf(sentAhead),
+    unexplained: groupsOf(unexplained),
+  };
+}
+
+/** The histories of the messages that would run, up to the first that is known to stay in the queue. */
+function toRun(group: Group, historyOf: HistoryOf, decided: Decided): History[] {
+  const stop = group.findIndex((one) => decided.has(one) && decided.get(one)?.outcome !== 'dead-letter');
+  const reached = group.slice(0, stop < 0 ? undefined : stop).filter((one) => !decided.has(one));
+  return reached.map(historyOf).filter(({ settled, verdict }) => !settled && !verdict);
 }

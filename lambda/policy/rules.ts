@@ -1,4 +1,5 @@
 import { type Checks, checkOptions, refuse } from '../core/checks.js';
+import { oneOf } from '../core/shape.js';
 import { causeChain, errorsIn, membersOf, property } from '../core/thrown.js';
 import { ask } from './callbacks.js';
 import { SCHEDULE_CHECKS, type ScheduleOptions } from './schedule.js';
@@ -14,13 +15,13 @@ export type Matcher = OneMatcher | readonly OneMatcher[];
 export interface RetryOptions extends ScheduleOptions {
   /**
    * What becomes of a message that fails the last of these attempts.
-   * @default 'dead-letter'
+   * @default - as in the handler's options
    */
-  readonly whenExhausted?: 'dead-letter' | 'discard';
+  readonly whenExhausted?: 'dead-letter' | 'hold' | 'discard';
 }
 
 export interface Rule {
-  readonly action: 'retry' | 'discard' | 'dead-letter';
+  readonly action: 'retry' | 'discard' | 'dead-letter' | 'hold';
   /** As it would be written: `retryOn(Throttled)`. */
   readonly name: string;
   readonly matchers: readonly OneMatcher[];
@@ -29,7 +30,7 @@ export interface Rule {
 
 const RETRY_CHECKS: Checks<RetryOptions> = {
   ...SCHEDULE_CHECKS,
-  whenExhausted: [(value) => value === 'dead-letter' || value === 'discard', "'dead-letter' or 'discard'"],
+  whenExhausted: [oneOf('dead-letter', 'hold', 'discard'), "'dead-letter', 'hold' or 'discard'"],
 };
 
 /** Retries these errors on a schedule and a counter of their own. */
@@ -46,6 +47,11 @@ export function discardOn(...matchers: [Matcher, ...Matcher[]]): Rule {
 /** Dead-letters the message at once, whatever attempts it has left. */
 export function deadLetterOn(...matchers: [Matcher, ...Matcher[]]): Rule {
   return toRule('dead-letter', 'deadLetterOn', matchers, {});
+}
+
+/** Holds the message at once, at the head of its group, until an operator retries or skips it. */
+export function holdOn(...matchers: [Matcher, ...Matcher[]]): Rule {
+  return toRule('hold', 'holdOn', matchers, {});
 }
 
 export function isRule(value: unknown): value is Rule {

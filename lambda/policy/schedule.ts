@@ -1,4 +1,5 @@
 import { type Checks, isNumber, isWhole } from '../core/checks.js';
+import { SQS } from '../core/sqs.js';
 import type { Attempts } from '../core/user-code.js';
 import { DEFAULT_ATTEMPTS } from './backstop.js';
 import { ask } from './callbacks.js';
@@ -20,7 +21,7 @@ export interface ScheduleOptions {
    */
   readonly waitSeconds?: Wait;
   /**
-   * Lengthens each wait by a random share, up to this fraction of it.
+   * Lengthens each wait by a random share, up to this fraction of it or 1 s, whichever is more.
    * @default 0.15, or 0 when `waitSeconds` is a function
    */
   readonly jitter?: number;
@@ -68,7 +69,9 @@ export function waitAfter(
   { random, mistakes }: { readonly random: () => number; readonly mistakes: Set<string> },
 ): number {
   const seconds = plainWait(waitSeconds, attempt, error, mistakes);
-  return Math.max(Math.ceil(seconds), Math.floor(seconds * (1 + jitter * random())));
+  // SQS waits in whole seconds, and 15% of 3 s is none. So the least spread is a choice of two: 3 s or 4 s.
+  const spread = jitter > 0 && seconds >= 1 ? Math.max(seconds * jitter, 2) : 0;
+  return Math.ceil(seconds) + Math.floor(Math.min(spread, SQS.visibilitySeconds) * random());
 }
 
 function plainWait(wait: Wait, attempt: number, error: unknown, mistakes: Set<string>): number {

@@ -1,4 +1,5 @@
 import type { History } from '../core/history.js';
+import type { HandBackCause } from '../core/log-entry.js';
 import type { Decision, Turn } from './decision.js';
 
 /** The next message is expected to take this many times as long as the longest so far. */
@@ -20,18 +21,22 @@ export interface StartFacts extends Turn {
 export function decideStart({ settled, verdict }: History, facts: StartFacts): Decision | 'run' {
   if (settled) return { outcome: 'acknowledge' };
   if (verdict) return { outcome: 'dead-letter', verdict };
-  const why = reasonNotToStart(facts);
-  return why ? { outcome: 'hand-back', why, nextRun: facts.isUnexplained ? 'still-isolated' : 'ordinary' } : 'run';
+  const cause = causeNotToStart(facts);
+  return cause ? { outcome: 'hand-back', cause, staysUnexplained: facts.isUnexplained } : 'run';
 }
 
-function reasonNotToStart(facts: StartFacts): string | undefined {
-  if (facts.timeLeftMs <= 0) return 'the time is up';
+function causeNotToStart(facts: StartFacts): HandBackCause | undefined {
+  if (facts.timeLeftMs <= 0) return 'time-up';
   // Handing it back would give it to the backstop, so no precaution is worth it.
   if (facts.isLastReceive) return undefined;
-  if (facts.running >= facts.lanes) return 'work that ignored its signal is still running in its place';
+  if (facts.running >= facts.lanes) return 'runaway';
   // The message before it may still be on record as started, and would be blamed if this one crashed.
-  if (facts.isolated && facts.ledgerHasFailed) return 'it could not run alone';
-  if (!facts.first && facts.timeLeftMs <= facts.longestRunMs * CAUTION)
-    return 'it is unlikely to finish in the time left';
-  return undefined;
+  if (facts.isWatched && facts.ledgerHasFailed) return 'ledger-failing';
+  return !facts.first && facts.timeLeftMs <= facts.longestRunMs * CAUTION ? 'time-short' : undefined;
+}
+
+/** Only a message with nothing against it shares a call of a batch function. Any other runs singly. */
+export function canShareCall(history: History): boolean {
+  const { attempts, crashes, settled, singly, timedOut, verdict, wait } = history;
+  return attempts === 0 && crashes === undefined && !settled && !singly && !timedOut && !verdict && !wait;
 }

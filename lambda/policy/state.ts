@@ -1,12 +1,13 @@
 import type { History } from '../core/history.js';
 
 /** Where a message stands when it is received. docs/failures.md has the diagram. */
-export type State = 'new' | 'waiting' | 'unexplained' | 'crashed' | 'verdict' | 'settled';
+export type State = 'new' | 'waiting' | 'held' | 'unexplained' | 'crashed' | 'verdict' | 'settled';
 
 /** For the head of a group. Its followers come back with it, and have no hand-back of their own on record. */
-export function stateOf({ settled, verdict, started, handedBack }: History, receiveCount: number): State {
+export function stateOf({ settled, verdict, started, handedBack, held }: History, receiveCount: number): State {
   if (settled) return 'settled';
   if (started) return 'crashed';
+  if (held) return 'held';
   if (receiveCount === 1) return 'new';
   // Handed back on receive 3, it is expected on receive 4. Receive 5 means that an invocation died, or was throttled.
   if (receiveCount !== (handedBack?.receive ?? 0) + 1) return 'unexplained';

@@ -22,6 +22,15 @@ export function holdWaitSeconds(secondsToLast: number, spareReceives: number): n
   return Math.max(HOLD_SECONDS, Math.ceil(secondsToLast / Math.max(spareReceives, 1)));
 }
 
+/**
+ * The receives that an open-ended wait leaves for the hold into which it turns: one an hour, 48 for two days. Where
+ * that is over a tenth of the backstop, fewer will do, down to one for each of SQS's longest waits.
+ */
+export function receivesForHold(secondsToLast: number, maxReceiveCount: number): number {
+  const hours = secondsToLast / HOLD_SECONDS;
+  return Math.ceil(Math.max(Math.min(hours, maxReceiveCount / 10), hours / 11)) + 1;
+}
+
 /** How far apart the receives of a held message are, if it leads a full batch and was held at once. */
 export function holdSeconds({ batchSize, maxReceiveCount, retentionSeconds }: QueueLimits): number {
   const seconds = holdWaitSeconds(retentionSeconds * 0.75, maxReceiveCount - receivesNeeded(batchSize));

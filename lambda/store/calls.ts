@@ -20,8 +20,8 @@ export type Rows = ReadonlyMap<string, Row | undefined>;
  * of a call that hangs, or of entries refused under HTTP 200. None rejects: one that fails for good is logged.
  */
 export class Calls {
-  /** Some call needed a second try, which took time from the user's function. */
-  hasRetried = false;
+  /** The handler has taken time from the user's function, for one by repeating a call. */
+  hasLostTime = false;
 
   constructor(
     readonly platform: Platform,
@@ -53,7 +53,7 @@ export class Calls {
         return items;
       }
     });
-    this.hasRetried ||= left.tries > 1;
+    this.hasLostTime ||= left.tries > 1;
     if (left.items[0]) this.report.awsFault(task, left.items[0], cause);
     return left.items;
   }

@@ -1,6 +1,7 @@
 import type { Deadline } from '../core/deadline.js';
 import type { Delivery, Group } from '../core/delivery.js';
 import { type History, NO_HISTORY, parseHistory, toHistoryRow, type Waiting } from '../core/history.js';
+import { fitsInTable, type Instruction, instructionId, parseInstruction, toBodyRow } from '../core/instruction.js';
 import type { Row } from '../core/ledger.js';
 import type { Verdict } from '../core/verdict.js';
 import type { Calls, Rows } from './calls.js';
@@ -8,14 +9,20 @@ import type { Calls, Rows } from './calls.js';
 /** Writes on receive 7 have versions from 700 up, so a write left over from receive 6 always loses. */
 const VERSIONS_PER_RECEIVE = 100;
 
-type NewWait = Omit<Waiting, 'since' | 'expiresAt' | 'invocationStartedAt' | 'invocationEndsAt' | 'receipts'>;
+export type NewWait = Pick<Waiting, 'state' | 'error' | 'attempt' | 'attempts' | 'until' | 'giveUpAt'>;
 
 /** The histories of one batch's messages. Each `record…` stores one, and returns whether DynamoDB confirmed that. */
 export class BatchLedger {
   hasFailedToWrite = false;
-  /** Settled, though their rows may not say so. */
-  private readonly unrecorded: Delivery[] = [];
   private readonly histories = new Map<Delivery, History>();
+  private readonly instructions = new Map<Delivery, Instruction>();
+  private readonly mendedCopies = new Map<Delivery, Delivery>();
+  /** Settled, though the write that says so failed. */
+  private readonly unconfirmed: Delivery[] = [];
+  /** The groups in which a success was left off the record, as most are. */
+  private readonly withUnrecordedSuccess = new Set<string>();
+  /** This invocation's provisional successes, in order. */
+  private readonly provisional: Delivery[] = [];
 
   constructor(
     private readonly calls: Calls,
@@ -24,25 +31,40 @@ export class BatchLedger {
 
   readonly historyOf = (delivery: Delivery): History => this.histories.get(delivery) ?? NO_HISTORY;
 
+  readonly isWaiting = (delivery: Delivery): boolean => {
+    const { wait, settled, verdict } = this.historyOf(delivery);
+    return wait !== undefined && !settled && !verdict;
+  };
+
+  /** The message as the user's code gets it: with the body that an operator has mended, if one has. */
+  readonly mended = (delivery: Delivery): Delivery => this.mendedCopies.get(delivery) ?? delivery;
+
+  instructionFor(delivery: Delivery): Instruction | undefined {
+    return this.instructions.get(delivery);
+  }
+
+  /** If not, a record of this message's success would let an earlier one run again after it. */
+  isOnRecordUpTo({ groupId }: Delivery): boolean {
+    return !this.withUnrecordedSuccess.has(groupId);
+  }
+
   /** Changes a history in memory. The next `record…` for that message stores the change with its own. */
   stage(delivery: Delivery, history: History): void {
     this.histories.set(delivery, history);
   }
 
   /**
-   * Reads the history of each message that was received before, and if there is one, the rows `also` in the same call.
-   * Returns the rows, and the groups whose histories could not all be read.
+   * Reads the history and the instruction of each message that was received before, and if there is such a message,
+   * the rows `also`, in one call. Returns the rows, and the groups of which something could not be read.
    */
   async read(groups: readonly Group[], also: readonly string[]): Promise<{ rows: Rows; unread: Group[] }> {
     const known = groups.flat().filter(({ receiveCount }) => receiveCount > 1);
     if (known.length === 0) return { rows: new Map(), unread: [] };
-    const rows = await this.calls.readRows(this.deadline.readUntil, [...known, ...also.map((id) => ({ id }))]);
-    for (const delivery of known) this.open(delivery, rows.get(delivery.id));
-    const vouchedFor = known.flatMap((delivery) => this.historyOf(delivery).vouchesFor ?? []);
-    for (const delivery of known) {
-      if (vouchedFor.includes(delivery.id)) this.stage(delivery, { ...this.historyOf(delivery), settled: true });
-    }
-    const failed = known.filter(({ id }) => !rows.has(id));
+    const others = [...known.map(({ id }) => instructionId(id)), ...also].map((id) => ({ id }));
+    const rows = await this.calls.readRows(this.deadline.readUntil, [...known, ...others]);
+    for (const delivery of known) this.open(delivery, rows.get(delivery.id), rows.get(instructionId(delivery.id)));
+    for (const group of groups) this.shareWithin(group);
+    const failed = known.filter(({ id }) => !rows.has(id) || !rows.has(instructionId(id)));
     return { rows, unread: groups.filter((group) => group.some((delivery) => failed.includes(delivery))) };
   }
 
@@ -55,24 +77,23 @@ export class BatchLedger {
    * and the start is recorded only if that one is answered.
    */
   async recordStart(delivery: Delivery): Promise<void> {
-    const until = (this.calls.platform.clock.now() + this.deadline.workUntil) / 2;
+    const until = (this.now() + this.deadline.workUntil) / 2;
     const isLedgerSound = !this.historyOf(delivery).crashes || (await this.write(delivery, {}, until));
     if (isLedgerSound) await this.write(delivery, { started: true }, until);
   }
 
   /** Explains the message's next receive, which would otherwise look like the return of a batch that crashed. */
-  recordHandBack(head: Delivery): Promise<boolean> {
-    return this.write(head, this.handedBackNow(head));
+  recordHandBack(head: Delivery, until?: number): Promise<boolean> {
+    return this.write(head, this.handedBackNow(head), until);
   }
 
   /** A hand-back with a wait, which lists the group for the operator. */
   recordWait(messages: Group, wait: NewWait): Promise<boolean> {
     const [head] = messages;
-    const { clock, limits } = this.calls.platform;
     const waiting = {
       ...wait,
-      since: this.historyOf(head).wait?.since ?? clock.now(),
-      expiresAt: head.sentAt + limits.retentionSeconds * 1000,
+      since: this.historyOf(head).wait?.since ?? this.now(),
+      expiresAt: head.sentAt + this.calls.platform.limits.retentionSeconds * 1000,
       invocationStartedAt: this.deadline.startedAt,
       invocationEndsAt: this.deadline.endsAt,
       receipts: messages.map(({ receiptHandle }) => receiptHandle),
@@ -80,34 +101,80 @@ export class BatchLedger {
     return this.write(head, { wait: waiting, ...this.handedBackNow(head) });
   }
 
-  /** Takes a message that has succeeded off the operator's list. It does not count as settled: Lambda sees to that. */
-  recordEndOfWait(delivery: Delivery): Promise<boolean> {
-    return this.write(delivery, { wait: undefined });
+  /** Ends a wait now, and takes away the handles with which an operator could wake the group. */
+  recordWakeUp(delivery: Delivery): Promise<boolean> {
+    const { wait } = this.historyOf(delivery);
+    return this.write(
+      delivery,
+      { wait: wait && { ...wait, until: this.now(), receipts: [] } },
+      this.deadline.readUntil,
+    );
   }
 
-  /** Stores what was staged but leaves the next receive unexplained, so that its run is isolated. */
-  recordSuspicion(head: Delivery): Promise<boolean> {
-    return this.write(head, {});
+  /** For the operator to see. The hold does not depend on it. */
+  async recordBody(delivery: Delivery): Promise<void> {
+    const row = toBodyRow(delivery.id, delivery.body);
+    if (fitsInTable(row)) await this.calls.writeRow(this.deadline.recordUntil, 'record-body', row, delivery);
   }
 
   /** Counts as a hand-back too, since the message returns if its dead letter cannot be sent. */
   recordVerdict(head: Delivery, verdict: Verdict): Promise<boolean> {
-    return this.write(head, { verdict, wait: undefined, ...this.handedBackNow(head) });
+    return this.write(head, { verdict, wait: undefined, held: undefined, ...this.handedBackNow(head) });
   }
 
   recordSettled(delivery: Delivery, until?: number): Promise<boolean> {
     return this.write(delivery, { settled: true, wait: undefined }, until);
   }
 
+  /** With `none`, Lambda's delete is what settles the message. One that was waiting only leaves the operator's list. */
+  async recordSuccess(delivery: Delivery, record: 'none' | 'provisional' | 'lasting'): Promise<void> {
+    if (record === 'none') this.withUnrecordedSuccess.add(delivery.groupId);
+    if (record === 'provisional') this.provisional.push(delivery);
+    if (record !== 'none') await this.recordSettled(delivery);
+    else if (this.historyOf(delivery).wait) await this.write(delivery, { wait: undefined });
+  }
+
+  /**
+   * For when the handler is about to return. If the batch comes back after that, a wrapper around the handler has
+   * failed, perhaps in writing what the function had only buffered, and the messages must run again. The last of a
+   * group goes first: were this cut short the other way round, message 1 would run again and message 2 would not.
+   */
+  async withdrawProvisional(): Promise<void> {
+    const withdraw = async (groupId: string): Promise<void> => {
+      for (const delivery of this.provisional.filter((one) => one.groupId === groupId).reverse()) {
+        if (!(await this.write(delivery, { settled: undefined }, this.deadline.closeUntil))) return;
+      }
+    };
+    await Promise.all([...new Set(this.provisional.map(({ groupId }) => groupId))].map(withdraw));
+  }
+
   /** A damaged row is forgotten, which costs its message extra runs at worst, and the next write replaces it. */
-  private open(delivery: Delivery, row: Row | undefined): void {
+  private open(delivery: Delivery, row: Row | undefined, instructionRow: Row | undefined): void {
     const history = parseHistory(row);
     if (!history) this.calls.report.warn('its ledger row is damaged, so its attempts are counted afresh', delivery);
     this.stage(delivery, history ?? { ...NO_HISTORY, version: row?.version ?? 0 });
+
+    const instruction = parseInstruction(instructionRow);
+    if (instruction) this.instructions.set(delivery, instruction);
+    const body = instruction?.body;
+    if (body !== undefined)
+      this.mendedCopies.set(delivery, { ...delivery, body, record: { ...delivery.record, body } });
+  }
+
+  /** Two things on one message's row are about its neighbours in the group. */
+  private shareWithin(group: Group): void {
+    const vouchedFor = group.flatMap((delivery) => this.historyOf(delivery).vouchesFor ?? []);
+    let singly: true | undefined;
+    for (const delivery of group) {
+      const history = this.historyOf(delivery);
+      singly ??= history.singly;
+      if (singly) this.stage(delivery, { ...history, singly });
+      if (vouchedFor.includes(delivery.id)) this.stage(delivery, { ...history, settled: true });
+    }
   }
 
   private handedBackNow(head: Delivery): Pick<History, 'handedBack'> {
-    return { handedBack: { receive: head.receiveCount, at: this.calls.platform.clock.now() } };
+    return { handedBack: { receive: head.receiveCount, at: this.now() } };
   }
 
   private async write(
@@ -117,7 +184,9 @@ export class BatchLedger {
   ): Promise<boolean> {
     const before = this.historyOf(delivery);
     const version = Math.max(before.version + 1, delivery.receiveCount * VERSIONS_PER_RECEIVE);
-    const ahead = this.unrecorded.filter(({ groupId }) => groupId === delivery.groupId).map(({ id }) => id);
+    const ahead = this.unconfirmed
+      .filter((one) => one.groupId === delivery.groupId && one !== delivery)
+      .map(({ id }) => id);
     const history = { ...before, ...changes, version, ...(ahead.length > 0 && { vouchesFor: ahead }) };
     this.stage(delivery, history);
     const row = toHistoryRow(this.calls.platform.queueName, delivery, history);
@@ -125,7 +194,11 @@ export class BatchLedger {
     if (result === 'stored') return true;
     if (result === 'outdated') this.calls.report.awsFault('write-ledger', delivery, 'its row has a later version');
     this.hasFailedToWrite = true;
-    if (history.settled) this.unrecorded.push(delivery);
+    if (history.settled) this.unconfirmed.push(delivery);
     return false;
+  }
+
+  private now(): number {
+    return this.calls.platform.clock.now();
   }
 }

@@ -2,6 +2,7 @@ import type { Deadline } from '../core/deadline.js';
 import type { Ending, TimedOut } from '../core/ending.js';
 import { MessageTimeout } from '../core/errors.js';
 import type { Job, Platform } from '../core/platform.js';
+import type { Load } from '../policy/lanes.js';
 
 /** The user's code. It calls `getSignal` if and when it wants its signal, which tells us that it may heed it. */
 export type Work = (getSignal: () => AbortSignal) => unknown;
@@ -11,6 +12,8 @@ export class Supervisor {
   running = 0;
   /** The longest that any work has taken in this invocation. */
   longestMs = 0;
+  private ended = 0;
+  private activeMsAtFirstRun: number | undefined;
 
   constructor(
     private readonly platform: Platform,
@@ -26,7 +29,7 @@ export class Supervisor {
     const { deadline, platform } = this;
     const { clock } = platform;
     const startedAt = clock.now();
-    const idleAtStart = platform.idleMs();
+    this.activeMsAtFirstRun ??= this.activeMs();
     const limit = startedAt + this.limitSeconds * 1000 <= until ? 'messageTimeoutSeconds' : 'deadline';
     const allowedMs = Math.max(Math.min(this.limitSeconds * 1000, until - startedAt), 0);
 
@@ -40,10 +43,8 @@ export class Supervisor {
 
     return new Promise((resolve) => {
       let cancelTimer = clock.after(allowedMs, () => {
-        const busyMs = clock.now() - startedAt - (platform.idleMs() - idleAtStart);
         const error = timeoutError(allowedMs, limit);
-        const eventLoopWasBusy = busyMs > allowedMs / 10;
-        const runaway: TimedOut = { kind: 'timed-out', limit, error, startedAt, eventLoopWasBusy, runaway: true };
+        const runaway: TimedOut = { kind: 'timed-out', limit, error, startedAt, runaway: true };
         const graceMs = Math.max(Math.min(deadline.graceMs, deadline.recordUntil - clock.now()), 0);
         timedOut = runaway;
         cancelTimer = clock.after(graceMs, () => resolve(runaway));
@@ -55,12 +56,25 @@ export class Supervisor {
       this.running++;
       void this.call(job, () => work(getSignal)).then((ending) => {
         this.running--;
+        this.ended++;
         this.longestMs = Math.max(this.longestMs, clock.now() - startedAt);
         cancelTimer();
         // Code that saw the abort may have returned with its job half done. Code that never looked has finished.
         resolve(timedOut && controller ? { ...timedOut, runaway: false } : ending);
       });
     });
+  }
+
+  load(): Load {
+    const { deadline, ended, running } = this;
+    const busyMs = this.activeMs() - (this.activeMsAtFirstRun ?? 0);
+    const timeLeftMs = deadline.workUntil - this.platform.clock.now();
+    return { busyMs, ended: Math.max(ended, 1), running, timeLeftMs, workMs: deadline.workUntil - deadline.startedAt };
+  }
+
+  /** A running total of the time in which the event loop was not idle. */
+  private activeMs(): number {
+    return this.platform.clock.now() - this.platform.idleMs();
   }
 
   private async call(job: Job, work: () => unknown): Promise<Ending> {

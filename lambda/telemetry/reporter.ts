@@ -1,6 +1,14 @@
 import type { Delivery, Group } from '../core/delivery.js';
 import type { Failure } from '../core/history.js';
-import { type LogEntry, type Logger, TASKS, type Task } from '../core/log-entry.js';
+import type { Instruction } from '../core/instruction.js';
+import {
+  HAND_BACK_CAUSES,
+  type HandBackCause,
+  type LogEntry,
+  type Logger,
+  TASKS,
+  type Task,
+} from '../core/log-entry.js';
 import type { OutageRecord, Sign } from '../core/outage.js';
 import type { Platform } from '../core/platform.js';
 import { counted, safeJson } from '../core/text.js';
@@ -81,15 +89,14 @@ export class Reporter {
   }
 
   /** `failure` is unknown when the verdict is from an earlier invocation. */
-  deadLettered(delivery: Delivery, { reason, attempts, error }: Verdict, failure: Failure | undefined): void {
+  deadLettered(delivery: Delivery, verdict: Verdict, failure: Failure | undefined): void {
+    const { reason, attempts } = verdict;
     this.count('DeadLettered');
     const runs = attempts > 1 ? `: 1 run and ${counted(attempts - 1, 'retry', 'retries')}` : '';
-    // What a schema said can quote the body, so it stays out of the log.
-    const recalled = reason === 'invalid-body' ? REASONS[reason] : error;
     const last = failure ? `${ofAttempts(failure)} failed; ` : '';
     const why = reason === 'attempts-exhausted' ? '' : ` because ${REASONS[reason]}`;
     const message = `${last}dead-lettered${why} (${counted(attempts, 'attempt')}${runs})`;
-    this.log('error', { message, event: 'dead-letter', ...about(delivery, failure ?? { error: recalled }), reason });
+    this.log('error', { message, event: 'dead-letter', ...about(delivery, failure ?? recalled(verdict)), reason });
   }
 
   crashFound(delivery: Delivery, failure: Failure): void {
@@ -98,9 +105,34 @@ export class Reporter {
     this.log('error', { message, event: 'crash', ...about(delivery, failure) });
   }
 
-  handedBack(group: Group, why: string): void {
-    const message = `handing back ${counted(group.length, 'message')} at no cost in attempts: ${why}`;
-    this.log('info', { message, event: 'hand-back', messageId: group[0].id, groupId: group[0].groupId });
+  handedBack(group: Group, cause: HandBackCause): void {
+    const message = `handing back ${counted(group.length, 'message')} at no cost in attempts: ${HAND_BACK_CAUSES[cause]}`;
+    this.log('info', { message, event: 'hand-back', ...idsOf(group[0]), cause });
+  }
+
+  /** `failure` is given when the hold begins. */
+  held(delivery: Delivery, verdict: Verdict, waitSeconds: number, failure?: Failure): void {
+    this.count('Held');
+    const { reason } = verdict;
+    const message = `${failure ? 'held' : 'still held'} because ${REASONS[reason]}; its group waits for "unjam groups retry" or "skip"`;
+    const details = about(delivery, failure ?? recalled(verdict));
+    this.log(failure ? 'error' : 'warn', { message, event: 'hold', ...details, waitSeconds, reason, state: 'held' });
+  }
+
+  obeyed(delivery: Delivery, { action, at, body }: Instruction): void {
+    const mended = action === 'retry' && body !== undefined ? ', with a mended body' : '';
+    const message = `obeying an operator's ${action} of ${new Date(at).toISOString()}${mended}`;
+    this.log('warn', { message, event: 'instruction', ...idsOf(delivery), action });
+  }
+
+  acknowledged(delivery: Delivery): void {
+    const message = 'acknowledged without a run: the ledger says that it was settled on an earlier receive';
+    this.log('info', { message, event: 'acknowledge', ...idsOf(delivery) });
+  }
+
+  sharedCallFailed(deliveries: readonly Delivery[], error: unknown): void {
+    const message = `a call with ${deliveries.length} messages failed, which counts against none; they run singly`;
+    this.log('warn', { message, event: 'batch', error: describe(error) });
   }
 
   awsFault(task: Task, { id, groupId }: Subject, cause: unknown): void {
@@ -124,10 +156,15 @@ export class Reporter {
     this.log('warn', { message, event: 'warning', messageId: delivery?.id, groupId: delivery?.groupId });
   }
 
+  printCountsSoFar(): void {
+    if (Object.keys(this.tally).some((metric) => metric !== 'MessageAge')) this.printMetrics();
+  }
+
   printMetrics(): void {
     if (this.options.metrics === false) return;
     const { queueName, clock } = this.platform;
     this.platform.print(metricsLine(queueName, this.tally, clock.now()));
+    this.tally = { MessageAge: this.tally.MessageAge };
   }
 
   private count(metric: Metric): void {
@@ -147,6 +184,15 @@ export class Reporter {
       print();
     }
   }
+}
+
+/** What a schema said can quote the body, so that part of a stored error stays out of the log. */
+function recalled({ error }: Verdict): Partial<Failure> {
+  return { error: error.startsWith('InvalidBody') ? REASONS['invalid-body'] : error };
+}
+
+function idsOf({ id, groupId }: Delivery): Partial<LogEntry> {
+  return { messageId: id, groupId };
 }
 
 function ofAttempts({ attempt, attempts }: Failure): string {

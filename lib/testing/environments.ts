@@ -1,3 +1,4 @@
+import type { Keepsake } from '../../lambda/core/platform.js';
 import { SimulatedProcess } from './process.js';
 import type { Random } from './random.js';
 import type { World } from './world.js';
@@ -9,6 +10,7 @@ const LONGEST_LIFE_MS = 2 * 3_600_000;
 /** One of Lambda's execution environments. After a crash or a timeout it starts a new process, with empty memory. */
 interface Environment {
   readonly createdAt: number;
+  readonly keepsake: Keepsake;
   idleSince: number;
   process: SimulatedProcess;
 }
@@ -37,7 +39,7 @@ export class Environments {
   /** Lends a process for one invocation. */
   async use<T>(invoke: (process: SimulatedProcess) => Promise<T>): Promise<T> {
     const environment = this.take();
-    if (!environment.process.isAlive) environment.process = new SimulatedProcess(this.world);
+    if (!environment.process.isAlive) environment.process = new SimulatedProcess(this.world, environment.keepsake);
     try {
       return await invoke(environment.process);
     } finally {
@@ -51,7 +53,14 @@ export class Environments {
     const [warm] = this.idle.splice(Math.floor(this.random() * (this.idle.length + this.unused)), 1);
     if (!warm) this.unused--;
     else if (!this.isRecycled(warm, now)) return warm;
-    return { createdAt: now, idleSince: now, process: new SimulatedProcess(this.world) };
+    let kept: string | undefined;
+    const keepsake: Keepsake = {
+      read: () => kept,
+      write: (text) => {
+        kept = text;
+      },
+    };
+    return { createdAt: now, keepsake, idleSince: now, process: new SimulatedProcess(this.world, keepsake) };
   }
 
   private isRecycled({ createdAt, idleSince }: Environment, now: number): boolean {

@@ -1,6 +1,6 @@
 import type { Context, SQSEvent } from 'aws-lambda';
 import type { Clock } from '../../lambda/core/clock.js';
-import type { Host, Job, Platform } from '../../lambda/core/platform.js';
+import type { Host, Job, Keepsake, Platform } from '../../lambda/core/platform.js';
 import { describe } from '../../lambda/core/thrown.js';
 import { type AwsCall, type AwsFault, awsFault } from './faults.js';
 import { Activity, type ProcessHandle } from './in-handler.js';
@@ -35,7 +35,10 @@ export class SimulatedProcess implements ProcessHandle {
   /** The timers that came due while it was frozen. */
   private readonly overdue = new Set<() => void>();
 
-  constructor(private readonly world: World) {
+  constructor(
+    private readonly world: World,
+    private readonly keepsake: Keepsake,
+  ) {
     const { clock } = world;
     this.clock = clock;
     this.timers = { now: () => clock.now(), after: (ms, callback) => this.after(ms, callback) };
@@ -147,6 +150,7 @@ export class SimulatedProcess implements ProcessHandle {
       limits,
       clock: this.timers,
       connect: () => services,
+      keepsake: this.keepsake,
       random,
       idleMs: () => this.clock.now(),
       print: () => {},

@@ -100,17 +100,20 @@ export class Recorder {
     this.add(() => `delivery of ${ids.map((id) => label(this.numberOf(id))).join(' ')}`);
   }
 
-  started({ messageId, attempt }: Job): void {
-    const tracked = this.byId.get(messageId);
-    if (!tracked || attempt === undefined) return;
-    tracked.runs++;
-    this.add(() => `  ${label(tracked.number)} (${tracked.groupId}) starts attempt ${attempt}`);
+  started({ messageIds, attempt }: Job): void {
+    for (const id of attempt === undefined ? [] : messageIds) {
+      const tracked = this.byId.get(id);
+      if (!tracked) continue;
+      tracked.runs++;
+      this.add(() => `  ${label(this.numberOf(id))} (${tracked.groupId}) starts attempt ${attempt}`);
+    }
   }
 
-  returned({ messageId, attempt }: Job): void {
-    if (attempt === undefined) return;
-    this.earned.set(messageId, 'succeeded');
-    this.add(() => `  ${label(this.numberOf(messageId))} returned`);
+  returned({ messageIds, attempt }: Job): void {
+    for (const id of attempt === undefined ? [] : messageIds) {
+      this.earned.set(id, 'succeeded');
+      this.add(() => `  ${label(this.numberOf(id))} returned`);
+    }
   }
 
   logged(entry: LogEntry): void {

@@ -9,7 +9,7 @@ const withHooks = (hooks) =>
   story(
     group('a', 3),
     { a1: () => fail(error), a2: () => fail(new Obsolete()) },
-    { attempts: 2, rules: [discardOn(Obsolete)], ...hooks },
+    { attempts: 2, jitter: 0, rules: [discardOn(Obsolete)], ...hooks },
   );
 
 test('each hook is called once for its event, with the message and the error', async () => {

@@ -48,7 +48,7 @@ test('messageTimeoutSeconds is charged wherever in the batch the message starts'
 test('each group has its own messageTimeoutSeconds, counted from its own start', async () => {
   const abortedAt = {};
   const stall = (_, context, { body }) =>
-    sleep(FOREVER, { ...context }.signal).finally(() => (abortedAt[body] = Math.round(elapsedSeconds())));
+    sleep(FOREVER, { ...context }.signal).finally(() => (abortedAt[body] ??= Math.round(elapsedSeconds())));
   const acts = { a1: stall, b1: () => sleep(1), b2: stall };
   await story([...group('a', 1), ...group('b', 2)], acts, { attempts: 1, messageTimeoutSeconds: 2 });
   expect(abortedAt).toEqual({ a1: 2, b2: 3 });
@@ -74,7 +74,8 @@ test('work that ignores its signal dies with the process, and its neighbours are
   );
 
   expect({ finished: finished.toSorted(), dead }).toEqual({ finished: ['a1', 'a3', 'b1', 'b2'], dead: ['a2'] });
-  expect(logged('fence')).toHaveLength(2);
+  // Its first run was beside another group, and so did not count.
+  expect(logged('fence')).toHaveLength(3);
 });
 
 test.each(range(20))('throttled batches run once and in order (seed %i)', async (seed) => {

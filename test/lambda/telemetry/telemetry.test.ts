@@ -22,7 +22,7 @@ function printed() {
 }
 
 const ACTS = { a1: () => fail(), a2: () => fail(new Obsolete('too late')), b1: (run) => run <= 2 && crash() };
-const OPTIONS = { attempts: 2, rules: [discardOn(Obsolete)] };
+const OPTIONS = { attempts: 2, jitter: 0, rules: [discardOn(Obsolete)] };
 
 test('each retry, dead letter, discard and crash is one JSON line that says which attempt it was', async () => {
   const lines = printed();

@@ -1,0 +1,23 @@
+import type { Delivery } from '../core/delivery.js';
+import { isRunaway } from '../core/ending.js';
+import { describe } from '../core/thrown.js';
+import type { Abortable } from '../core/user-code.js';
+import type { BoundHook, Invocation } from './invocation.js';
+
+/** A hook runs under the same supervision as a message, and can be a runaway too. */
+export async function callHook<Details>(
+  { deadline, ledger, platform, report, runaways, supervisor }: Invocation,
+  delivery: Delivery,
+  hook: BoundHook<Details & Abortable> | undefined,
+  details: Details,
+): Promise<void> {
+  if (!hook) return;
+  // After a message that ran to the deadline, its hook gets a share of the reserve.
+  const until = Math.max(deadline.workUntil, (platform.clock.now() + deadline.recordUntil) / 2);
+  const work = (getSignal: () => AbortSignal): unknown =>
+    hook(ledger.mended(delivery), { ...details, signal: getSignal() });
+  const ending = await supervisor.run({ messageIds: [delivery.id] }, work, until);
+  if (ending.kind === 'returned') return;
+  report.warn(`a hook failed, which does not change the message's fate: ${describe(ending.error)}`, delivery);
+  if (isRunaway(ending)) runaways.add(delivery);
+}

@@ -1,0 +1,45 @@
+// What becomes of a message that is received while a wait is on its record.
+
+import type { History } from '../core/history.js';
+import type { Instruction } from '../core/instruction.js';
+import { holdOrLimit, withAllAttempts } from './charge.js';
+import type { Decision, Situation } from './decision.js';
+
+/** SQS's clock and ours may differ by this much. */
+const SKEW_MS = 1_000;
+
+/** A crash dropped its wait, or an operator woke it. */
+export function isEarly({ wait }: History, now: number): boolean {
+  return wait !== undefined && wait.until > now + SKEW_MS;
+}
+
+/** For a message with no instruction to obey. Without a decision, it takes its turn as usual. */
+export function decideWaiting(situation: Situation): Decision | undefined {
+  const { budget, history, now, requestId } = situation;
+  const { held, settled, verdict, wait } = history;
+  if (!wait || settled || verdict) return undefined;
+  if (held) {
+    const next = holdOrLimit(situation);
+    if (typeof next === 'number') return { outcome: 'keep-waiting', wait, waitSeconds: next };
+    return { outcome: 'dead-letter', verdict: { ...held, reason: next, at: new Date(now).toISOString(), requestId } };
+  }
+  // Each return costs a receive. Where those or the days run low, an early run is the lesser harm.
+  if (!isEarly(history, now) || budget.backstop !== 'plenty' || budget.retention === 'none') return undefined;
+  const waitSeconds = Math.min(Math.ceil((wait.until - now) / 1000), budget.longestWaitSeconds);
+  return waitSeconds > 0 ? { outcome: 'keep-waiting', wait, waitSeconds } : undefined;
+}
+
+/** The history once an operator's instruction is obeyed. A retry changes no count, unless the message was held. */
+export function obey({ history: { held, ...history }, now, requestId }: Situation, instruction: Instruction): History {
+  const obeyed = { ...history, obeyed: instruction.version };
+  if (instruction.action === 'retry') return held ? { ...withAllAttempts(obeyed), excused: undefined } : obeyed;
+  const error = history.wait?.error ?? 'none on record';
+  const verdict = {
+    reason: 'skipped',
+    error,
+    attempts: history.attempts,
+    at: new Date(now).toISOString(),
+    requestId,
+  } as const;
+  return { ...obeyed, started: undefined, verdict };
+}
