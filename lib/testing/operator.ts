@@ -1,7 +1,7 @@
 import { pause } from '../../lambda/core/clock.js';
-import type { Outcome } from '../groups/instruct.js';
+import type { Outcome, Wish } from '../groups/instruct.js';
 import { instructAll } from '../groups/instruct-all.js';
-import { findWaiting, listWaiting } from '../groups/list.js';
+import { findWaiting, type Head, listWaiting } from '../groups/list.js';
 import { dismissOutage } from '../groups/outage.js';
 import type { Ports } from '../groups/ports.js';
 import type { Poller } from '../model/poller.js';
@@ -13,7 +13,7 @@ import type { World } from './world.js';
 export interface StepResult {
   /** When the command returned. Absent if it was killed, or the simulation ended first. */
   readonly endedAtSeconds?: number;
-  /** For `retry` and `skip`, what the command reported of each group. A group that was not waiting is left out. */
+  /** What the command reported of each group. A group that was not waiting is left out. */
   readonly groups: readonly Pick<Outcome, 'groupId' | 'messageId' | 'result'>[];
 }
 
@@ -43,27 +43,33 @@ export class Operator {
   }
 
   private async play(step: CheckedStep): Promise<StepResult['groups']> {
-    const { action, groupId } = step;
+    const { action, groupId, body, confirmAfterSeconds = 0 } = step;
     this.world.recorder.note(`the operator runs ${action}${groupId === undefined ? '' : ` on group ${groupId}`}`);
-    if (action === 'retry' || action === 'skip') return this.instruct(step, action);
-    if (action === 'dismiss-outage') await dismissOutage(this.ports(step));
+    const ports = this.ports(step);
+    if (action === 'retry' || action === 'skip') {
+      const found = groupId === undefined ? await listWaiting(ports) : [await findWaiting(ports, groupId)];
+      await pause(ports.clock, confirmAfterSeconds * 1000);
+      return this.instruct(
+        ports,
+        found.filter((head) => head !== undefined),
+        { action, body },
+      );
+    }
+    if (action === 'dismiss-outage' && (await dismissOutage(ports))) {
+      const spared = (await listWaiting(ports)).filter(({ wait }) => wait.state === 'spared');
+      return this.instruct(ports, spared, { action: 'retry' });
+    }
     if (action === 'resume') this.poller.resume();
     if (action === 'pause') void this.poller.stop();
     return [];
   }
 
-  private async instruct(step: CheckedStep, action: 'retry' | 'skip'): Promise<StepResult['groups']> {
-    const { groupId, body, confirmAfterSeconds = 0 } = step;
-    const ports = this.ports(step);
-    const found = groupId === undefined ? await listWaiting(ports) : [await findWaiting(ports, groupId)];
-    const heads = found.filter((head) => head !== undefined);
-    await pause(ports.clock, confirmAfterSeconds * 1000);
-
+  private async instruct(ports: Ports, heads: readonly Head[], wish: Wish): Promise<StepResult['groups']> {
     const after = ({ groupId, messageId, result }: Outcome): StepResult['groups'][number] => {
-      this.world.recorder.note(`the operator's ${action} of group ${groupId}: ${result}`);
+      this.world.recorder.note(`the operator's ${wish.action} of group ${groupId}: ${result}`);
       return { groupId, messageId, result };
     };
-    const { results, cause } = await instructAll(ports, heads, { action, body }, { after });
+    const { results, cause } = await instructAll(ports, heads, wish, { after });
     if (cause) throw cause;
     return results;
   }

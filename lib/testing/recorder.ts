@@ -20,7 +20,7 @@ export interface SimulatedMessage {
   readonly groupId: string;
   readonly body: string;
   readonly fate: Fate;
-  /** How often your function started on it. Only a `fifoHandler`'s runs can be seen. */
+  /** How many runs began on it, counting one that ends at an invalid body. Only a `fifoHandler`'s can be seen. */
   readonly runs: number;
   readonly receives: number;
   /** When it left the queue, or else when the simulation ended. */
