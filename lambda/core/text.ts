@@ -23,5 +23,7 @@ export function printable(text: string): string {
 
 /** `1 attempt`, `3 attempts`. */
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? singular : plural}`;
+  // A process's first `toLocaleString` loads locale data for several milliseconds, which a small count can do without.
+  const figure = count < 1_000 ? count : count.toLocaleString('en-US');
+  return `${figure} ${count === 1 ? singular : plural}`;
 }
