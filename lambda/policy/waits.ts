@@ -1,13 +1,9 @@
 // Each wait costs a receive. These rules make the receives last.
 
-import type { QueueLimits } from '../core/settings.js';
-import { SQS } from '../core/sqs.js';
-import { receivesNeeded } from './backstop.js';
-
 export const HIGHEST_FLOOR_SECONDS = 900;
 /** A spared message waits at least this long. */
 export const SPARED_SECONDS = 60;
-const HOLD_SECONDS = 3_600;
+export const HOLD_SECONDS = 3_600;
 
 /**
  * The least that an open-ended wait lasts: a twentieth of the time since the message's first such wait, from 1 s up to
@@ -29,10 +25,4 @@ export function holdWaitSeconds(secondsToLast: number, spareReceives: number): n
 export function receivesForHold(secondsToLast: number, maxReceiveCount: number): number {
   const hours = secondsToLast / HOLD_SECONDS;
   return Math.ceil(Math.max(Math.min(hours, maxReceiveCount / 10), hours / 11)) + 1;
-}
-
-/** How far apart the receives of a held message are, if it leads a full batch and was held at once. */
-export function holdSeconds({ batchSize, maxReceiveCount, retentionSeconds }: QueueLimits): number {
-  const seconds = holdWaitSeconds(retentionSeconds * 0.75, maxReceiveCount - receivesNeeded(batchSize));
-  return Math.min(seconds, SQS.visibilitySeconds, retentionSeconds);
 }

@@ -1,3 +1,4 @@
+import { shortestTimeoutSeconds } from '../../lambda/core/deadline.js';
 import { fromEnvironment, type Settings } from '../../lambda/core/settings.js';
 import { queueNameOf } from '../../lambda/core/sqs.js';
 import { type Facts, type Rules, seconds } from './facts.js';
@@ -6,6 +7,13 @@ import { LAMBDA } from './ranges.js';
 
 /** fifoHandler keeps at least a second of each invocation to record failures and set waits. */
 const SHORTEST_TIMEOUT_SECONDS = 2;
+
+/** The first of 256, 512, 1,024 and so on that will do. */
+function enoughMemory(timeoutSeconds: number): number {
+  let megabytes: number = LAMBDA.minMemoryMegabytes;
+  while (shortestTimeoutSeconds(megabytes) > timeoutSeconds && megabytes < LAMBDA.memoryMegabytes) megabytes *= 2;
+  return megabytes;
+}
 
 /** Queues are compared by name, since one queue has several valid URLs. */
 function differences(told: Settings, facts: Facts): string[] {
@@ -100,12 +108,21 @@ export const CONSUMER_RULES: Rules = {
     };
   },
 
-  'timeout-too-short'({ usesFifoHandler, timeoutSeconds }) {
-    if (!usesFifoHandler || timeoutSeconds === undefined || timeoutSeconds >= SHORTEST_TIMEOUT_SECONDS) return;
+  'timeout-too-short'({ usesFifoHandler, timeoutSeconds: timeout, memoryMegabytes: memory = 0 }) {
+    if (!usesFifoHandler || timeout === undefined) return;
+    const shortest = Math.max(SHORTEST_TIMEOUT_SECONDS, memory > 0 ? shortestTimeoutSeconds(memory) : 0);
+    if (timeout >= shortest) return;
+    const fix = `Set timeout to ${seconds(shortest)} or more`;
+    if (timeout < SHORTEST_TIMEOUT_SECONDS) {
+      const problem = `timeout (${seconds(timeout)}) leaves no time for a message: fifoHandler keeps 1 s for itself.`;
+      return { severity: 'error', problem, fix: `${fix}.` };
+    }
     return {
       severity: 'error',
-      problem: `timeout (${seconds(timeoutSeconds)}) leaves no time for a message: fifoHandler keeps 1 s for itself.`,
-      fix: `Set timeout to ${seconds(SHORTEST_TIMEOUT_SECONDS)} or more.`,
+      problem:
+        `timeout (${seconds(timeout)}) is too short for memorySize ${memory}. Lambda gives CPU in proportion to memory, ` +
+        'so at the first failure the handler could not load the AWS SDK and count it in time.',
+      fix: `${fix}, or memorySize to ${enoughMemory(timeout)}.`,
     };
   },
 

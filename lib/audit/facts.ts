@@ -24,6 +24,7 @@ export interface Facts {
   readonly hasEventFilter?: boolean;
 
   readonly timeoutSeconds?: number;
+  readonly memoryMegabytes?: number;
   readonly unsupportedMode?: UnsupportedMode;
   readonly reservedConcurrency?: number | null;
   /** The function's variables (`{}` when it has none), which show whether it runs `fifoHandler`. */

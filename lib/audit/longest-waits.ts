@@ -1,8 +1,8 @@
 import type { QueueLimits } from '../../lambda/core/settings.js';
 import { counted } from '../../lambda/core/text.js';
 import { DEFAULT_ATTEMPTS } from '../../lambda/policy/backstop.js';
-import { budgetFor } from '../../lambda/policy/budget.js';
-import { floorSeconds, holdSeconds, SPARED_SECONDS } from '../../lambda/policy/waits.js';
+import { budgetFor, type RetryBudget } from '../../lambda/policy/budget.js';
+import { floorSeconds, holdWaitSeconds, SPARED_SECONDS } from '../../lambda/policy/waits.js';
 import type { Facts } from './facts.js';
 
 /** How long the queue's limits let the head of a full batch wait, once it has had the default attempts. */
@@ -19,24 +19,41 @@ export function longestWaits(facts: Facts): LongestWaits | undefined {
   if (!batchSize || !maxReceiveCount || !visibilityTimeoutSeconds || !retentionSeconds || !timeoutSeconds) return;
   const limits = { batchSize, maxReceiveCount, visibilityTimeoutSeconds, retentionSeconds, timeoutSeconds };
   return {
-    outageSeconds: lastsFor(limits, (waited) => Math.max(SPARED_SECONDS, floorSeconds(waited))),
-    holdSeconds: lastsFor(limits, () => holdIntervalSeconds(limits)),
+    outageSeconds: waitOut(limits, (waited) => Math.max(SPARED_SECONDS, floorSeconds(waited))).waited,
+    holdSeconds: waitOut(limits, (_, budget) => holdWait(budget)).waited,
   };
 }
 
-/** The time between the receives of a held message, which has spent some receives on its attempts. */
-export function holdIntervalSeconds(limits: QueueLimits): number {
-  return holdSeconds({ ...limits, maxReceiveCount: limits.maxReceiveCount - DEFAULT_ATTEMPTS });
+/**
+ * The longest time between two receives of a held message. That is for one which was postponed as often as it could
+ * be before it was held, and so has the fewest receives left: an hour by default, and 11 hours with a backstop of 160.
+ */
+export function longestHoldWaitSeconds(limits: Limits): number {
+  const { budget } = waitOut(limits, floorSeconds, ({ isTimeToHold }) => isTimeToHold);
+  const heldAtOnce = budgetAt(limits, DEFAULT_ATTEMPTS, 0);
+  return Math.max(holdWait(budget), holdWait(heldAtOnce));
 }
 
-/** Adds up one wait after another, for as long as the handler's own budget allows the next. */
-function lastsFor(limits: Limits, waitAfter: (waitedSeconds: number) => number): number {
+function holdWait({ spareSeconds, spareReceives, longestWaitSeconds }: RetryBudget): number {
+  return Math.min(holdWaitSeconds(spareSeconds, spareReceives), longestWaitSeconds);
+}
+
+function budgetAt(limits: Limits, receiveCount: number, waitedSeconds: number): RetryBudget {
+  const batch = Array.from({ length: limits.batchSize }, () => ({ receiveCount, sentAt: 0 }));
+  return budgetFor(batch, { ...limits, runs: DEFAULT_ATTEMPTS, now: waitedSeconds * 1000 });
+}
+
+/** Adds up one wait after another, until the handler's own budget forbids the next or `stops` says so. */
+function waitOut(
+  limits: Limits,
+  nextWait: (waitedSeconds: number, budget: RetryBudget) => number,
+  stops: (budget: RetryBudget) => boolean = () => false,
+): { waited: number; budget: RetryBudget } {
   let waited = 0;
   for (let receiveCount = DEFAULT_ATTEMPTS; ; receiveCount++) {
-    const batch = Array.from({ length: limits.batchSize }, () => ({ receiveCount, sentAt: 0 }));
-    const budget = budgetFor(batch, { ...limits, runs: DEFAULT_ATTEMPTS, now: waited * 1000 });
-    if (budget.backstop !== 'plenty' || budget.retention !== 'plenty') return waited;
-    waited += Math.min(waitAfter(waited), budget.longestWaitSeconds);
+    const budget = budgetAt(limits, receiveCount, waited);
+    if (budget.backstop !== 'plenty' || budget.retention !== 'plenty' || stops(budget)) return { waited, budget };
+    waited += Math.min(nextWait(waited, budget), budget.longestWaitSeconds);
   }
 }
 

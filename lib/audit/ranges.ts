@@ -5,6 +5,8 @@ import type { Facts, Rules } from './facts.js';
 /** Lambda's quotas. Each is a maximum unless its name says otherwise. */
 export const LAMBDA = {
   timeoutSeconds: MAX_TIMEOUT_SECONDS,
+  minMemoryMegabytes: 128,
+  memoryMegabytes: 10_240,
   /** The range of a mapping's maximum concurrency. */
   minConcurrency: 2,
   maxConcurrency: 1_000,

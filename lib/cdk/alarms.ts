@@ -3,8 +3,8 @@ import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { NodejsFunction } from 'aws-cdk-lib/aws-lambda-nodejs';
 import type { Construct } from 'constructs';
 import { SQS } from '../../lambda/core/sqs.js';
-import { HIGHEST_FLOOR_SECONDS } from '../../lambda/policy/waits.js';
-import { holdIntervalSeconds } from '../audit/longest-waits.js';
+import { HIGHEST_FLOOR_SECONDS, HOLD_SECONDS } from '../../lambda/policy/waits.js';
+import { longestHoldWaitSeconds } from '../audit/longest-waits.js';
 import type { Limits } from './limits.js';
 import { EACH_MINUTE, handlerMetric } from './metrics.js';
 import { letAlarmsPublish } from './permissions.js';
@@ -85,9 +85,9 @@ function minutesToOutlast(waitSeconds: number, limits: Limits): number {
 }
 
 function holdMinutes(limits: Limits): number {
-  const { batchSize, maxReceiveCount, retentionSeconds } = limits;
-  const isKnown = [batchSize, maxReceiveCount, retentionSeconds].every((value) => known(value) !== undefined);
-  return minutesToOutlast(isKnown ? holdIntervalSeconds(limits) : SQS.visibilitySeconds, limits);
+  const { maxConcurrency: _, ...others } = limits;
+  const isKnown = Object.values(others).every((value) => known(value) !== undefined);
+  return minutesToOutlast(isKnown ? longestHoldWaitSeconds(limits) : SQS.visibilitySeconds, limits);
 }
 
 function createAlarm(scope: Construct, { alarmTopic }: FifoConsumerProps, id: string, spec: AlarmSpec): Alarm {
@@ -150,7 +150,7 @@ export function createAlarms(scope: Construct, props: FifoConsumerProps, limits:
     messageAge: alarm('MessageAgeAlarm', {
       ...tooOld,
       metric: handlerMetric(queue, 'MessageAge'),
-      minutes: holdMinutes(limits),
+      minutes: minutesToOutlast(HOLD_SECONDS, limits),
     }),
     backlog: alarm('BacklogAlarm', {
       metric: queue.metricApproximateNumberOfMessagesOutstanding(EACH_MINUTE),

@@ -52,6 +52,7 @@ export function auditedLimits(scope: Construct, props: FifoConsumerProps, queue:
     usesFifoHandler: true,
     batchSize: known(limits.batchSize),
     timeoutSeconds: known(limits.timeoutSeconds),
+    memoryMegabytes: known(props.memorySize ?? DEFAULTS.memoryMegabytes),
     visibilityTimeoutSeconds: known(limits.visibilityTimeoutSeconds),
     retentionSeconds: known(limits.retentionSeconds),
     maxReceiveCount: queue.maxReceiveCount === null ? null : known(limits.maxReceiveCount),

@@ -57,6 +57,7 @@ async function readConsumer(
     facts: {
       ...factsOf(mapping),
       timeoutSeconds: configuration?.Timeout,
+      memoryMegabytes: configuration?.MemorySize,
       unsupportedMode: unsupportedModeOf({
         capacityProviderConfig: configuration?.CapacityProviderConfig,
         durableConfig: configuration?.DurableConfig,

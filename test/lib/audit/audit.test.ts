@@ -96,6 +96,13 @@ describe('a fault is found alone, with its numbers and its fix', () => {
     ['little-room-to-wait', 'warning', ours({ maxReceiveCount: 75 }), /10 minutes .* outage, and 4 days/, /1000/],
     ['ledger-index-missing', 'warning', ours({ ledger: 'no-index' }), /unjam groups/, /Listing.*list and groupId/],
     ['ledger-unusable', 'error', ours({ ledger: 'wrong-key' }), /another key/, /string id/],
+    [
+      'timeout-too-short',
+      'error',
+      ours({ timeoutSeconds: 3, memoryMegabytes: 128 }),
+      /\(3 s\).*memorySize 128/,
+      /10 s or more, or memorySize to 512/,
+    ],
     ['event-filter', 'warning', theirs({ hasEventFilter: true }), /deletes each message/, /FilterCriteria/],
     ['unsupported-mode', 'error', ours({ unsupportedMode: 'durableConfig' }), /durable/, /without durableConfig/],
     ['dead-letter-queue-too-small', 'warning', sizes(1024, 256), /1,048,576 bytes.*262,144 bytes/, /to 1,048,576/],
@@ -127,6 +134,8 @@ test.each([
   ["both queues take SQS's largest message", sizes(1024, 1024)],
   ['the dead-letter queue has room for the verdict', sizes(256, 264)],
   ["another's function is durable", theirs({ unsupportedMode: 'durableConfig' })],
+  ['the timeout just suits the memory', ours({ timeoutSeconds: 10, memoryMegabytes: 128 })],
+  ["another's function is small and brief", theirs({ timeoutSeconds: 3, memoryMegabytes: 128 })],
   ['the function could not be read', { ...SOUND, maxReceiveCount: 3 }],
 ])('there is no finding when %s', (_, facts) => {
   expect(audit(facts)).toEqual([]);

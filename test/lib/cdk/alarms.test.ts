@@ -106,14 +106,18 @@ test.each([
   expect(resource(consumer.alarms.oldestMessage).Properties.Threshold).toBe(threshold);
 });
 
+const unknownReceives = (stack) => ({
+  maxReceiveCount: new CfnParameter(stack, 'Receives', { type: 'Number' }).valueAsNumber,
+});
+
 test.each([
-  ['few receives make a hold wait longer', { maxReceiveCount: 100 }, 440],
+  ['few receives make a hold wait longer', { maxReceiveCount: 100 }, 638],
+  ['the receives are unknown', unknownReceives, 728],
   [
-    'the receives are unknown',
-    (stack) => ({ maxReceiveCount: new CfnParameter(stack, 'Receives', { type: 'Number' }).valueAsNumber }),
-    728,
+    "CloudWatch's limit of a day is reached",
+    (stack) => ({ ...unknownReceives(stack), visibilityTimeout: Duration.hours(12) }),
+    1440,
   ],
-  ["CloudWatch's limit of a day is reached", { maxReceiveCount: 20, visibilityTimeout: Duration.hours(12) }, 1440],
 ])('the held alarm stays on between receives when %s', (_, props, minutes) => {
   const { consumer, resource } = synth(props);
   expect(resource(consumer.alarms.held).Properties.EvaluationPeriods).toBe(minutes);

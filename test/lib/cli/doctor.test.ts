@@ -62,11 +62,12 @@ test('a ledger from before the index is a warning', async () => {
   expect(code).toBe(0);
 });
 
-test('a ledger that does not exist and a function on Managed Instances are errors', async () => {
+test('a ledger that does not exist, Managed Instances and too little CPU for the timeout are errors', async () => {
   const { unjam, configuration } = fifoConsumer('absent');
   configuration.CapacityProviderConfig = { LambdaManagedInstancesCapacityProviderConfig: {} };
+  Object.assign(configuration, { Timeout: 3, MemorySize: 128 });
   const { code, stdout } = await unjam('doctor --json');
-  expect([code, idsIn(JSON.parse(stdout))]).toEqual([1, ['unsupported-mode', 'ledger-unusable']]);
+  expect([code, idsIn(JSON.parse(stdout))]).toEqual([1, ['unsupported-mode', 'timeout-too-short', 'ledger-unusable']]);
 });
 
 const PARTIAL = { BatchSize: 1, FunctionResponseTypes: ['ReportBatchItemFailures'] };
