@@ -10,6 +10,7 @@ import { type Comparison, figure } from './measure.js';
 import { batches } from './rows/batches.js';
 import { calls } from './rows/calls.js';
 import { coldStart } from './rows/cold-start.js';
+import { GROUP_COUNTS, operating } from './rows/groups.js';
 import { comparisonsOf, outcomes } from './rows/outcomes.js';
 import { producers } from './rows/producer.js';
 import { scaling, startUp } from './rows/scaling.js';
@@ -67,6 +68,7 @@ async function onItsOwn(folder: string): Promise<void> {
       Math.round(tenfold),
     ]),
   );
+  show(['Command', ...GROUP_COUNTS.map((count) => `ms for ${figure(count)} held groups`)], await operating());
 }
 
 async function main(): Promise<void> {

@@ -48,7 +48,10 @@ async function onQueues(arrived: number, prepare: (queues: Queues) => () => Prom
   }
 }
 
-function unjam({ server, queueUrl }: Queues, ...words: string[]): () => Promise<unknown> {
+export function unjam(
+  { server, queueUrl }: Pick<Queues, 'server' | 'queueUrl'>,
+  ...words: string[]
+): () => Promise<unknown> {
   const env = offlineEnvironment(server.endpoint);
   return () => promisify(execFile)(process.execPath, [UNJAM, ...words, '--queue-url', queueUrl], { env });
 }

@@ -33,7 +33,7 @@ export async function follow(
     const wait = waitOf(history, now);
     if (verdict && (settled || now > Date.parse(verdict.at) + CONFIRM_MS)) return { kind: 'dead-lettered', verdict };
     // A success is not recorded as settled, since Lambda deletes the message. It only ends the wait.
-    if (!verdict && !history.wait) return { kind: 'settled' };
+    if (!verdict && (settled || !history.wait)) return { kind: 'settled' };
     if (!wait && !verdict) return undefined;
     // The handler empties the receipt handles when it obeys, so these are from a later hand-back.
     if (wait?.receipts.length && instruction && !isPending(instruction, history)) return { kind: 'waiting', wait };

@@ -79,7 +79,7 @@ function adviceFor({ queue, deadLettered, mappings, outage, groups }: Status, op
   if (outage.value && groups.value) {
     add('Once the service is back, to end the waits:', unjam('groups', 'retry', '--all', '--state', 'spared'));
   }
-  if (outage.value && outage.value.sign !== 'health-check') {
+  if (outage.value) {
     add('If nothing is down, and these are poisons:', unjam('outage', 'dismiss'));
   }
   if (first) add(`To see ${first.groupId}, and retry or skip it:`, groupCommand('show', first.groupId, options));

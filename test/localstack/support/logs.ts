@@ -28,6 +28,8 @@ export interface Run {
   readonly messageId: string;
   readonly number: number;
   readonly attempt?: number;
+  /** When it started, in epoch milliseconds. */
+  readonly at?: number;
 }
 
 export function runsIn(log: readonly string[]): Run[] {

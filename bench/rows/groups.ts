@@ -1,0 +1,63 @@
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { dynamoTable } from '../../lambda/aws/table.js';
+import { NO_HISTORY, toHistoryRow, type Waiting } from '../../lambda/core/history.js';
+import { type LocalServer, startServer } from '../../lib/local/server.js';
+import type { FifoQueue } from '../../lib/model/fifo-queue.js';
+import { medianOf, range, timed } from '../measure.js';
+import { unjam } from './scaling.js';
+
+export const GROUP_COUNTS = [50, 5_000] as const;
+
+const LEDGER = 'ledger';
+const HOUR_MS = 3_600_000;
+const COMMANDS = [['groups'], ['status'], ['groups', 'retry', '--all', '--yes']];
+
+/** Leaves the queue and the ledger as the handler does when it holds so many groups, each with one follower. */
+export async function holdGroups(server: LocalServer, queue: FifoQueue, count: number): Promise<void> {
+  const client = new DynamoDBClient({ endpoint: server.endpoint });
+  const table = dynamoTable(LEDGER, client);
+  const now = Date.now();
+  for (const groupId of range(count).map((index) => `account-${index}`)) {
+    const [id = ''] = ['head', 'follower'].map(
+      (body) => queue.send({ groupId, body, deduplicationId: groupId + body }).id,
+    );
+    const wait: Waiting = {
+      ...{ state: 'held', error: 'Error: cannot apply it', attempt: 3, attempts: 3 },
+      ...{ since: now - 60_000, invocationStartedAt: now - 60_000, invocationEndsAt: now - 30_000 },
+      ...{ until: now + HOUR_MS, giveUpAt: now + 250 * HOUR_MS, expiresAt: now + 330 * HOUR_MS },
+      receipts: queue.receive(2, HOUR_MS / 1000).map(({ receiptHandle }) => receiptHandle),
+    };
+    await table.write(toHistoryRow(queue.name, { id, groupId }, { ...NO_HISTORY, version: 1, wait }));
+  }
+  client.destroy();
+}
+
+async function timesFor(count: number): Promise<number[]> {
+  const server = await startServer();
+  try {
+    await server.createLedger(LEDGER);
+    const queue = server.sqs.createQueue('queue.fifo', {});
+    await holdGroups(server, queue, count);
+    const times: number[] = [];
+    for (const words of COMMANDS) {
+      const command = unjam({ server, queueUrl: server.sqs.urlOf(queue) }, ...words, '--ledger-table', LEDGER);
+      // A retry cannot be repeated on the same groups.
+      times.push(await medianOf(words.includes('retry') ? 1 : 3, () => timed(command)));
+    }
+    const { visible } = queue.counts();
+    if (visible !== 2 * count) throw new Error(`${visible} messages were woken, and ${2 * count} should have been.`);
+    return times;
+  } finally {
+    await server.stop();
+  }
+}
+
+/** Each of the operator's commands, and its milliseconds for each of `GROUP_COUNTS`. */
+export async function operating(): Promise<(string | number)[][]> {
+  const columns: number[][] = [];
+  for (const count of GROUP_COUNTS) columns.push(await timesFor(count));
+  return COMMANDS.map((words, row) => [
+    `unjam ${words.join(' ')}`,
+    ...columns.map((times) => Math.round(times[row] ?? Number.NaN)),
+  ]);
+}

@@ -1,0 +1,64 @@
+import { awsPlatform } from '../../../lambda/aws/platform.js';
+import { HOST, shared } from '../../../lambda/core/platform.js';
+import { toEnvironment } from '../../../lambda/core/settings.js';
+import { fifoHandler, RetryLater } from '../../../lambda/index.js';
+import { toStackSettings } from '../../../lib/model/stack-settings.js';
+import { LEDGER, useCommandInProcess } from './in-process.js';
+
+const SETTINGS = toStackSettings({});
+
+/**
+ * The command beside the real handler, both on one local server and one virtual clock. The handler fails a body that
+ * starts with `bad` until `world.mended`, and postpones one that is `later`.
+ */
+export function useOperating() {
+  const { local, clock, setUp: setUpCommand } = useCommandInProcess();
+  const ownEnv = process.env;
+  let mapping;
+  beforeAll(() => local.server.createLedger('old', { indexed: false }));
+  afterEach(() => {
+    mapping?.stop();
+    process.env = ownEnv;
+    delete shared[HOST];
+  });
+
+  function setUp(options = {}, ledgerTable = LEDGER) {
+    const { visibilityTimeoutSeconds, retentionSeconds } = SETTINGS;
+    const made = setUpCommand({ visibilityTimeoutSeconds, retentionSeconds });
+    const { queue, deadLetterQueue, queueUrl, env } = made;
+    queue.configure({ redrive: { deadLetterQueue, maxReceiveCount: SETTINGS.maxReceiveCount } });
+    const deadLetterQueueUrl = local.server.sqs.urlOf(deadLetterQueue);
+    process.env = Object.assign(env, toEnvironment({ ...SETTINGS, queueUrl, deadLetterQueueUrl, ledgerTable }));
+    env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+
+    const world = { mended: false };
+    const applied = [];
+    const handler = fifoHandler(({ groupId, body }) => {
+      if (body === 'later') throw new RetryLater(3_000);
+      if (body.startsWith('bad') && !world.mended) throw new Error(`cannot apply ${body}`);
+      applied.push(`${groupId} ${body}`);
+    }, options);
+    const platform = { ...awsPlatform(), print() {} };
+    shared[HOST] = () => (consume) => consume(platform);
+    const context = { awsRequestId: 'test', getRemainingTimeInMillis: () => SETTINGS.timeoutSeconds * 1000 };
+    const invoke = (event) => handler(event, context as never);
+    mapping = local.server.lambda.createMapping({ queue, settings: SETTINGS, invoke });
+
+    let sent = 0;
+    return {
+      ...made,
+      world,
+      applied,
+      mapping,
+      send(groupId, ...bodies) {
+        return bodies.map((body) => queue.send({ groupId, body, deduplicationId: String(sent++) }).id);
+      },
+      async pass(seconds) {
+        const end = clock.elapsedSeconds + seconds;
+        clock.after(seconds * 1000, () => {});
+        await clock.run((next) => next > end);
+      },
+    };
+  }
+  return { local, clock, setUp };
+}
