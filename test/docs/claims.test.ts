@@ -44,12 +44,10 @@ describe("the README's table of outcomes", () => {
 
 test('the table of default waits', async () => {
   const waitsOf = async (waitSeconds) =>
-    (await story(group('a', 1), { a1: () => fail() }, { attempts: 9, jitter: 0, waitSeconds })).waits('a1');
-  const columns = await Promise.all([undefined, 'polynomial'].map(waitsOf));
-  for (const attempt of range(8)) {
-    const cells = columns.flatMap((waits) => [waits[attempt - 1], waits.slice(0, attempt).reduce((a, b) => a + b)]);
-    expect(page('failures.md')).toContain(`| ${attempt} | ${cells.join(' s | ')} s |`);
-  }
+    (await story(group('a', 1), { a1: () => fail() }, { attempts: 8, jitter: 0, waitSeconds })).waits('a1');
+  const [exponential, polynomial] = await Promise.all([undefined, 'polynomial'].map(waitsOf));
+  expect(page('failures.md')).toContain(`the default | ${exponential.join(' | ')} |`);
+  expect(page('failures.md')).toContain(`'polynomial'\` | ${polynomial.join(' | ')} |`);
 });
 
 test.each([

@@ -64,7 +64,7 @@ const CHECKS: Readonly<Record<string, (message: Trace, before: Trace | undefined
   [`Alone: only #${POISON} was dead-lettered`]: ({ number, deadLetters }) =>
     deadLetters.length !== Number(number === POISON) && `has ${counted(deadLetters.length, 'dead letter')}`,
 
-  [`Exact attempts: #${POISON} ran ${ATTEMPTS} times`]: ({ number, runs }) =>
+  [`Its attempts: #${POISON} ran ${ATTEMPTS} times`]: ({ number, runs }) =>
     number === POISON && runs !== ATTEMPTS && `ran ${counted(runs, 'time')}`,
 
   'Nothing lost: each succeeded, or is whole in the dead-letter queue': ({ number, fate, deadLetters }) => {

@@ -82,7 +82,7 @@ describe('with a handler that breaks a guarantee, the demo fails and names it', 
     expect(await brokenBy(source)).toEqual({
       Order: ['#6 started before #5 was settled'],
       Alone: ['#5 has 0 dead letters'],
-      'Exact attempts': ['#5 ran 1 time'],
+      'Its attempts': ['#5 ran 1 time'],
       'Nothing lost': ['#5 is lost'],
     });
   });
@@ -113,7 +113,7 @@ describe('with a handler that breaks a guarantee, the demo fails and names it', 
   test('one that gives an attempt too many', async () => {
     const summary = await demo(consumer('ship(record);', 4), {});
     expect(summary).toMatch(/^#5 +4 +4 +dead-lettered$/m);
-    expect(summary).toMatch(/^BROKEN +Exact attempts.*\n +#5 ran 4 times$/m);
+    expect(summary).toMatch(/^BROKEN +Its attempts.*\n +#5 ran 4 times$/m);
   });
 
   test('one that jams the group', async () => {
