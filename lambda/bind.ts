@@ -19,12 +19,21 @@ export function bind<Data>(
       return hook(toMessage(delivery, data), details);
     });
 
+  const readAndRun: Consumer['run'] = async (deliveries, context) => {
+    // Every `parse` has ended before this does, even if one fails, so that none is left running unsupervised.
+    const reads = deliveries.map(async (delivery) => toMessage(delivery, await reader.read(delivery, context)));
+    if (reads.length > 1) await Promise.allSettled(reads);
+    return run(await Promise.all(reads), context);
+  };
+
   return {
-    async run(deliveries, context) {
-      // Every `parse` has ended before this does, even if one fails, so that none is left running unsupervised.
-      const reads = deliveries.map(async (delivery) => toMessage(delivery, await reader.read(delivery, context)));
-      if (reads.length > 1) await Promise.allSettled(reads);
-      return run(await Promise.all(reads), context);
+    run(deliveries, context) {
+      if (options.schema || options.parse) return readAndRun(deliveries, context);
+      // With neither, the handler's signature makes `Data` a string.
+      return run(
+        deliveries.map((delivery) => toMessage(delivery, delivery.body as Data)),
+        context,
+      );
     },
     takesBatches,
     hooks: {

@@ -6,6 +6,7 @@ import { bind } from './bind.js';
 import { consume } from './consumer/consume.js';
 import { begin, type Consumer } from './consumer/invocation.js';
 import { Memory } from './consumer/memory.js';
+import type { Group } from './core/delivery.js';
 import { checkSource, savedEventWarning, splitByGroup } from './core/event.js';
 import { HOST, type Platform, shared } from './core/platform.js';
 import { checkArguments } from './options.js';
@@ -54,30 +55,30 @@ function toHandler(consumer: Consumer): FifoHandler {
   const memories = new WeakMap<Platform, Memory>();
   let aws: Platform | undefined;
 
+  // The handler's type asks for no more of the context than it needs itself, so that a test can pass a stub.
+  function consumeOn(platform: Platform, groups: readonly Group[], context: Context): Promise<SQSBatchResponse> {
+    checkSource(groups, platform);
+    const memory = memories.get(platform) ?? new Memory(platform);
+    memories.set(platform, memory);
+    const invocation = begin(consumer, platform, memory, context);
+    if (!checked.has(platform.limits)) {
+      checked.add(platform.limits);
+      const warning = backstopWarning(consumer.policy, platform.limits);
+      if (warning) invocation.report.warn(warning);
+    }
+    const saved = savedEventWarning(groups, platform);
+    if (saved) invocation.report.warn(saved);
+    return consume(invocation, groups);
+  }
+
   return async (event, context) => {
     const groups = splitByGroup(event);
     checkContext(context);
 
-    const consumeOn = (platform: Platform): Promise<SQSBatchResponse> => {
-      checkSource(groups, platform);
-      const memory = memories.get(platform) ?? new Memory(platform);
-      memories.set(platform, memory);
-      // The handler's type asks for no more of the context than it needs itself, so that a test can pass a stub.
-      const invocation = begin(consumer, platform, memory, context as Context);
-      if (!checked.has(platform.limits)) {
-        checked.add(platform.limits);
-        const warning = backstopWarning(consumer.policy, platform.limits);
-        if (warning) invocation.report.warn(warning);
-      }
-      const saved = savedEventWarning(groups, platform);
-      if (saved) invocation.report.warn(saved);
-      return consume(invocation, groups);
-    };
-
     const host = shared[HOST]?.();
-    if (host) return host(consumeOn);
+    if (host) return host((platform) => consumeOn(platform, groups, context as Context));
     // The environment is read here and not at import, so that a test can import the handler without it.
     aws ??= awsPlatform();
-    return consumeOn(aws);
+    return consumeOn(aws, groups, context as Context);
   };
 }

@@ -1,5 +1,4 @@
 import { refuse } from '../core/checks.js';
-import { property } from '../core/thrown.js';
 
 /** The fence ends the process, and Lambda must end work that outlives its timeout. Managed Instances allow neither. */
 export function checkCompute(environment: NodeJS.ProcessEnv): void {
@@ -11,11 +10,13 @@ export function checkCompute(environment: NodeJS.ProcessEnv): void {
   );
 }
 
-export function checkContext(context: unknown): void {
-  if (typeof property(context, 'getRemainingTimeInMillis') !== 'function') {
+export function checkContext(
+  context: { readonly getRemainingTimeInMillis?: unknown; readonly tenantId?: unknown } | undefined,
+): void {
+  if (typeof context?.getRemainingTimeInMillis !== 'function') {
     refuse("The handler's second argument", context, "Lambda's context, which tells the deadline");
   }
-  if (property(context, 'tenantId')) {
+  if (context.tenantId) {
     throw new Error(
       "This function isolates tenants, but one batch holds every tenant's messages. Nothing was run or acknowledged. " +
         'Deploy it without tenancyConfig.',

@@ -1,10 +1,11 @@
 import type { Delivery, Group } from '../core/delivery.js';
 import { type Ending, isRunaway } from '../core/ending.js';
 import { decideCharge } from '../policy/charge.js';
-import { decide, historyAfter } from '../policy/decide.js';
+import { decideFailure, decideSuccess, historyAfter } from '../policy/decide.js';
 import type { Turn } from '../policy/decision.js';
 import { halved, lanesThatFit } from '../policy/lanes.js';
 import { type Invocation, limitLanes, situationOf } from './invocation.js';
+import { RunContext } from './run-context.js';
 import { type Result, settle } from './settle.js';
 
 /** Runs the first of `messages` once, has the policy decide what that means, and settles it accordingly. */
@@ -22,9 +23,12 @@ export async function attempt(invocation: Invocation, messages: Group, turn: Tur
   if (isRunaway(ending)) runaways.add(delivery);
   ledger.stage(delivery, historyAfter(policy, ledger.historyOf(delivery), ending));
 
-  const situation = situationOf(invocation, messages);
   const mayBeKilled = turn.lanes > 1 && checkLoad(invocation, turn, ending) && ledger.isOnRecordUpTo(delivery);
-  let decision = decide(situation, { ...turn, ending, deadline, hasLostTime, mayBeKilled });
+  if (ending.kind === 'returned')
+    return settle(invocation, messages, decideSuccess(policy, turn.isWatched || mayBeKilled));
+
+  const situation = situationOf(invocation, messages);
+  let decision = decideFailure(situation, { ...turn, ending, deadline, hasLostTime });
   if (decision.outcome === 'charge') {
     decision = decideCharge(situation, decision, await outage.ruleOn(delivery, situation.history, decision));
   }
@@ -36,21 +40,14 @@ export async function attempt(invocation: Invocation, messages: Group, turn: Tur
 /** Calls the user's function: with one message, or with several that have no failure on record. */
 export async function run(invocation: Invocation, deliveries: readonly [Delivery, ...Delivery[]]): Promise<Ending> {
   const { lambdaContext, ledger, memory, outage, supervisor } = invocation;
-  const { attempts, postponed, spared = 0 } = ledger.historyOf(deliveries[0]);
-  const attempt = attempts + 1;
+  const history = ledger.historyOf(deliveries[0]);
+  const job = { messageIds: deliveries.map(({ id }) => id), attempt: history.attempts + 1 };
+  const mended = deliveries.map((delivery) => ledger.mended(delivery));
   const startedAt = memory.stamp();
-  const ending = await supervisor.run({ messageIds: deliveries.map(({ id }) => id), attempt }, (getSignal) =>
-    invocation.run(deliveries.map(ledger.mended), {
-      attempt,
-      postponed,
-      spared,
-      lambdaContext,
-      get signal() {
-        return getSignal();
-      },
-    }),
+  const ending = await supervisor.run(job, (abortable) =>
+    invocation.run(mended, new RunContext(history, lambdaContext, abortable)),
   );
-  if (ending.kind === 'returned') outage.noteSuccess(deliveries[0], ledger.historyOf(deliveries[0]), startedAt);
+  if (ending.kind === 'returned') outage.noteSuccess(deliveries[0], history, startedAt);
   return ending;
 }
 

@@ -1,17 +1,40 @@
 import type { SQSBatchResponse } from 'aws-lambda';
-import type { Group } from '../core/delivery.js';
+import { type Group, isFirstReceive } from '../core/delivery.js';
+import { normalPlan, type RecoveryPlan } from '../policy/recovery.js';
 import { fence } from './fence.js';
 import { runGroups } from './groups.js';
 import { type HandBack, handBackAfterFault } from './hand-back.js';
 import type { Invocation } from './invocation.js';
 import { recover, sendAhead } from './recovery.js';
-import { ensureVisibility, setWaits } from './visibility.js';
+import { ensureVisibility, isCovered, setWaits } from './visibility.js';
 import { reviewWaits } from './waiting.js';
 
 /** One batch, from the ledger's memory of it to Lambda's response. A healthy one makes no AWS call on the way. */
 export async function consume(invocation: Invocation, groups: readonly Group[]): Promise<SQSBatchResponse> {
-  const { deadline, ledger, outage, policy, report, supervisor } = invocation;
+  const { deadline, ledger, outage, report, supervisor } = invocation;
   report.received(groups);
+
+  // Nearly every batch is a prompt first delivery, which has nothing to look up and nothing to extend.
+  const isPrompt = groups.every((group) => isFirstReceive(group) && isCovered(invocation, group));
+  const handBacks: HandBack[] = [];
+  const plan = isPrompt ? normalPlan(groups) : await prepare(invocation, groups, handBacks);
+
+  handBacks.push(...(await runGroups(invocation, plan)));
+  await outage.flush();
+  supervisor.stop();
+
+  if (supervisor.running > 0) return fence(invocation, groups, handBacks);
+  if (handBacks.length > 0 || ledger.hasProvisional) {
+    await Promise.all([setWaits(invocation, handBacks, deadline.closeUntil), ledger.withdrawProvisional()]);
+  }
+
+  report.finish();
+  return { batchItemFailures: handBacks.flatMap(({ messages }) => messages.map(({ id }) => ({ itemIdentifier: id }))) };
+}
+
+/** Finds out what may run, and how. What may not is added to `handBacks`. */
+async function prepare(invocation: Invocation, groups: readonly Group[], handBacks: HandBack[]): Promise<RecoveryPlan> {
+  const { ledger, outage, policy } = invocation;
 
   // Only a message that was received before can have a history. Without it, its group cannot run.
   const { rows, unread } = await ledger.read(groups, policy.outage ? outage.rows.ids : []);
@@ -20,7 +43,7 @@ export async function consume(invocation: Invocation, groups: readonly Group[]):
 
   // A message that is held, or has come before its time, goes on waiting unless an operator has said otherwise.
   const { woken, failed } = await reviewWaits(invocation, known);
-  const handBacks: HandBack[] = [...unread, ...failed].map((group) => handBackAfterFault(invocation, group));
+  handBacks.push(...[...unread, ...failed].map((group) => handBackAfterFault(invocation, group)));
 
   // After a crash or a timeout, messages run one at a time, so that the next one names its culprit.
   const plan = await recover(invocation, without(known, failed));
@@ -28,15 +51,7 @@ export async function consume(invocation: Invocation, groups: readonly Group[]):
   // Nothing runs unless it stays hidden from other invocations until this one has ended.
   const exposed = await ensureVisibility(invocation, plan, woken);
   handBacks.push(...exposed.map((messages) => ({ messages })), ...(await sendAhead(invocation, plan)));
-
-  handBacks.push(...(await runGroups(invocation, without(plan.groups, exposed), plan)));
-  await outage.flush();
-
-  if (supervisor.running > 0) return fence(invocation, groups, handBacks);
-  await Promise.all([setWaits(invocation, handBacks, deadline.closeUntil), ledger.withdrawProvisional()]);
-
-  report.printMetrics();
-  return { batchItemFailures: handBacks.flatMap(({ messages }) => messages.map(({ id }) => ({ itemIdentifier: id }))) };
+  return { ...plan, groups: without(plan.groups, exposed) };
 }
 
 function without(groups: readonly Group[], others: readonly Group[]): Group[] {

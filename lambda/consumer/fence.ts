@@ -30,6 +30,6 @@ export async function fence(
   await Promise.all([acknowledge(), setWaits(invocation, waits, until)]);
 
   report.fence();
-  report.printMetrics();
+  report.finish();
   return platform.exit();
 }

@@ -10,12 +10,9 @@ import { type Result, settle } from './settle.js';
 import { callShared, sharedCallFor } from './shared-call.js';
 
 /** Runs the groups in lanes. A lane takes one group after another, and all lanes run at once. */
-export async function runGroups(
-  invocation: Invocation,
-  groups: readonly Group[],
-  plan: RecoveryPlan,
-): Promise<HandBack[]> {
+export async function runGroups(invocation: Invocation, plan: RecoveryPlan): Promise<HandBack[]> {
   const { memory, options } = invocation;
+  const { groups } = plan;
   const isNormal = plan.mode === 'normal';
   const count = Math.min(isNormal ? (options.concurrency ?? Infinity) : 1, memory.lanes, groups.length);
 
@@ -24,8 +21,9 @@ export async function runGroups(
   if (shared) await callShared(invocation, shared);
 
   const toRun = groups.values();
-  const lanes = Array.from({ length: count }, () => new Lane(invocation, plan, count, !shared));
-  return (await Promise.all(lanes.map((lane) => lane.run(toRun)))).flat();
+  const handBacks: HandBack[] = [];
+  await Promise.all(groups.slice(0, count).map(() => new Lane(invocation, plan, count, !shared).run(toRun, handBacks)));
+  return handBacks;
 }
 
 class Lane {
@@ -38,8 +36,7 @@ class Lane {
   ) {}
 
   /** Each group goes on in order until one of its messages is handed back, which takes its followers along. */
-  async run(groups: Iterable<Group>): Promise<HandBack[]> {
-    const handBacks: HandBack[] = [];
+  async run(groups: Iterable<Group>, handBacks: HandBack[]): Promise<void> {
     for (const group of groups) {
       let result: Result = 'settled';
       for (let rest: Group | undefined = group; rest && result === 'settled'; rest = followersOf(rest)) {
@@ -47,11 +44,10 @@ class Lane {
       }
       if (result !== 'settled') handBacks.push(result);
     }
-    return handBacks;
   }
 
   /** `messages` are what is left of `group`. It is the turn of the first. */
-  private async takeTurn(group: Group, messages: Group): Promise<Result> {
+  private takeTurn(group: Group, messages: Group): Result | Promise<Result> {
     const { invocation, lanes, plan } = this;
     const turn = { isWatched: plan.mode === 'watched', first: this.first, lanes };
     const start = invocation.decided.get(messages[0]) ?? this.decideStart(group, messages, turn);
@@ -60,15 +56,16 @@ class Lane {
     this.first = false;
     const shared = turn.isWatched ? undefined : sharedCallFor(invocation, [messages]);
     if (!shared) return attempt(invocation, messages, turn);
-    await callShared(invocation, shared);
-    // That call has either decided its fate or left it to run singly.
-    return this.takeTurn(group, messages);
+    // That call either decides its fate or leaves it to run singly.
+    return callShared(invocation, shared).then(() => this.takeTurn(group, messages));
   }
 
-  private decideStart(group: Group, messages: Group, turn: Turn): Decision | 'run' {
+  private decideStart(group: Group, messages: Group, { isWatched, first, lanes }: Turn): Decision | 'run' {
     const { deadline, ledger, platform, supervisor } = this.invocation;
     return decideStart(ledger.historyOf(messages[0]), {
-      ...turn,
+      isWatched,
+      first,
+      lanes,
       // A message with fewer receives joined the group after the batch that came back unexplained.
       isUnexplained: this.plan.unexplained.includes(group) && messages[0].receiveCount === group[0].receiveCount,
       timeLeftMs: deadline.workUntil - platform.clock.now(),

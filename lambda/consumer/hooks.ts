@@ -14,8 +14,7 @@ export async function callHook<Details>(
   if (!hook) return;
   // After a message that ran to the deadline, its hook gets a share of the reserve.
   const until = Math.max(deadline.workUntil, (platform.clock.now() + deadline.recordUntil) / 2);
-  const work = (getSignal: () => AbortSignal): unknown =>
-    hook(ledger.mended(delivery), { ...details, signal: getSignal() });
+  const work = ({ signal }: Abortable): unknown => hook(ledger.mended(delivery), { ...details, signal });
   const ending = await supervisor.run({ messageIds: [delivery.id] }, work, until);
   if (ending.kind === 'returned') return;
   report.warn(`a hook failed, which does not change the message's fate: ${describe(ending.error)}`, delivery);

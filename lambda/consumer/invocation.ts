@@ -50,14 +50,20 @@ export interface Invocation extends Consumer {
 }
 
 export function begin(consumer: Consumer, platform: Platform, memory: Memory, lambdaContext: Context): Invocation {
-  const deadline = toDeadline(platform.clock.now(), lambdaContext.getRemainingTimeInMillis());
-  const report = new Reporter(platform, consumer.options, lambdaContext.awsRequestId);
+  const megabytes = Number(lambdaContext.memoryLimitInMB) || undefined;
+  const deadline = toDeadline(platform.clock.now(), lambdaContext.getRemainingTimeInMillis(), megabytes);
+  const report = new Reporter(platform, deadline, consumer.options, lambdaContext.awsRequestId);
   const calls = new Calls(platform, report);
   const [ledger, queue] = [new BatchLedger(calls, deadline), new BatchQueue(calls)];
   const supervisor = new Supervisor(platform, deadline, consumer.options.messageTimeoutSeconds);
   const outage = new OutageWatch({ policy: consumer.policy, memory, calls, deadline, supervisor });
   return {
-    ...consumer,
+    // Spread, these would take as long to copy as all the rest of a healthy batch takes.
+    run: consumer.run,
+    takesBatches: consumer.takesBatches,
+    hooks: consumer.hooks,
+    options: consumer.options,
+    policy: consumer.policy,
     platform,
     deadline,
     calls,

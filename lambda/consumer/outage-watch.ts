@@ -2,7 +2,7 @@ import type { Deadline } from '../core/deadline.js';
 import type { Delivery } from '../core/delivery.js';
 import type { History } from '../core/history.js';
 import { type OutageRecord, type Success, withSuccess } from '../core/outage.js';
-import type { HealthCheck } from '../core/user-code.js';
+import type { Abortable, HealthCheck } from '../core/user-code.js';
 import type { Charge } from '../policy/charge.js';
 import {
   bringUpToDate,
@@ -135,8 +135,8 @@ export class OutageWatch {
   /** Throwing, returning false and taking too long all mean "down". */
   private async check({ id }: Delivery, healthCheck: HealthCheck): Promise<boolean> {
     let answer: unknown;
-    const work = async (getSignal: () => AbortSignal): Promise<void> => {
-      answer = await healthCheck({ signal: getSignal() });
+    const work = async ({ signal }: Abortable): Promise<void> => {
+      answer = await healthCheck({ signal });
     };
     const ending = await this.around.supervisor.run({ messageIds: [id] }, work, this.timeFor(CHECK_MS));
     return ending.kind === 'returned' && answer !== false;

@@ -12,17 +12,26 @@ import { type Invocation, situationOf } from './invocation.js';
 
 const WAIT_STATES = { retry: 'retrying', postpone: 'postponed', spare: 'spared', hold: 'held' } as const;
 
+type NoSuccess = Exclude<Decision, { outcome: 'succeed' }>;
+
 /** A settled message lets its followers start. One that is handed back takes them along. */
 export type Result = 'settled' | HandBack;
 
 /** Carries out a decision about the first of `messages`. */
-export async function settle(invocation: Invocation, messages: Group, decision: Decision): Promise<Result> {
+export function settle(invocation: Invocation, messages: Group, decision: Decision): Result | Promise<Result> {
+  if (decision.outcome !== 'succeed') return settleOtherwise(invocation, messages, decision);
+  invocation.report.succeeded();
+  // Most successes write nothing, and their followers need not wait.
+  return invocation.ledger.recordSuccess(messages[0], decision.record)?.then(() => 'settled') ?? 'settled';
+}
+
+async function settleOtherwise(invocation: Invocation, messages: Group, decision: NoSuccess): Promise<Result> {
   const result = await apply(invocation, messages, decision);
   // Even a settled message comes back while work for it goes on, so that no follower can overtake that work.
   return result === 'settled' && invocation.runaways.has(messages[0]) ? handBack(invocation, messages) : result;
 }
 
-async function apply(invocation: Invocation, messages: Group, decision: Decision): Promise<Result> {
+async function apply(invocation: Invocation, messages: Group, decision: NoSuccess): Promise<Result> {
   const { hooks, ledger, report } = invocation;
   const [head] = messages;
   if ('failure' in decision && decision.failure) ledger.stage(head, decision.failure.history);
@@ -30,11 +39,6 @@ async function apply(invocation: Invocation, messages: Group, decision: Decision
   switch (decision.outcome) {
     case 'acknowledge':
       report.acknowledged(head);
-      return 'settled';
-
-    case 'succeed':
-      report.succeeded();
-      await ledger.recordSuccess(head, decision.record);
       return 'settled';
 
     case 'retry':

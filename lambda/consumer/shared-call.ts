@@ -12,7 +12,8 @@ import type { Invocation } from './invocation.js';
 /** The messages that may go in one call, if there are several: from the front of each group, in order. */
 export function sharedCallFor(invocation: Invocation, groups: readonly Group[]): Group | undefined {
   const { deadline, decided, ledger, platform, takesBatches } = invocation;
-  if (!takesBatches || platform.clock.now() >= deadline.workUntil) return undefined;
+  if (!takesBatches) return undefined;
+  if (platform.clock.now() >= deadline.workUntil) return undefined;
   const mustRunSingly = (one: Delivery): boolean => decided.has(one) || !canShareCall(ledger.historyOf(one));
   const [first, ...others] = groups
     // A call that times out hands its messages back, which on their last receive would give them to the backstop.

@@ -56,7 +56,7 @@ function hiddenUntil({ ledger, platform }: Invocation, group: Group): number {
   return receivedAt + platform.limits.visibilityTimeoutSeconds * 1000;
 }
 
-function isCovered(invocation: Invocation, group: Group): boolean {
+export function isCovered(invocation: Invocation, group: Group): boolean {
   const { startedAt, endsAt, reserveMs } = invocation.deadline;
   const until = hiddenUntil(invocation, group);
   if (until >= endsAt + MARGIN_MS) return true;

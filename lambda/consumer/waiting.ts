@@ -23,7 +23,9 @@ interface Reviewed {
 export async function reviewWaits(invocation: Invocation, groups: readonly Group[]): Promise<Reviewed> {
   const { calls, ledger, platform } = invocation;
   const [woken, failed] = [new Set<Group>(), new Set<Group>()];
-  const waiting = groups.flatMap((group) => group.filter(ledger.isWaiting).map((delivery) => ({ group, delivery })));
+  const waiting = groups.flatMap((group) =>
+    group.filter((one) => ledger.isWaiting(one)).map((delivery) => ({ group, delivery })),
+  );
   await Promise.all(
     waiting.map(async ({ group, delivery }) => {
       const result = await review(invocation, group, delivery);

@@ -12,6 +12,8 @@ const PASS_IT_ON = 'Pass the event on as Lambda gave it. In a test, let simulate
 /** Lambda lets go of a batch once its visibility timeout has ended, so one that is later than this never came from it. */
 const LATEST_DELIVERY_MS = 60_000;
 
+const acceptedArn = new WeakMap<Platform, string>();
+
 /** Throws unless the whole event is from an SQS FIFO queue. Lambda then acknowledges none of it. */
 export function splitByGroup(event: SQSEvent): Group[] {
   if (!Array.isArray(event?.Records)) refuseShape(event);
@@ -26,18 +28,26 @@ export function splitByGroup(event: SQSEvent): Group[] {
 }
 
 /** Throws if a message is from another queue, whose waits and dead letters would otherwise go to this one's. */
-export function checkSource(groups: readonly Group[], { queueName, queueUrl = '' }: Platform): void {
-  // A URL that does not show its region or account, as an emulator's may not, is not held to them.
-  const ourRegion = queueUrl.match(/\bsqs(?:-fips)?\.([a-z-]+-\d+)\./)?.[1];
-  const ourAccount = queueUrl.match(/\/(\d{12})\//)?.[1];
-  for (const arn of new Set(groups.flat().map(({ record }) => record.eventSourceARN))) {
-    const [region, account, name] = arn.split(':').slice(-3);
-    if (name === queueName && region === (ourRegion ?? region) && account === (ourAccount ?? account)) continue;
-    refuseEvent(
-      `it is from ${arn}, but the handler is set up for ${queueUrl || queueName}`,
-      'Give each queue a function of its own, or correct UNJAM_QUEUE_URL.',
-    );
+export function checkSource(groups: readonly Group[], platform: Platform): void {
+  for (const group of groups) {
+    for (const { record } of group) {
+      if (record.eventSourceARN === acceptedArn.get(platform)) continue;
+      checkArn(record.eventSourceARN, platform);
+      acceptedArn.set(platform, record.eventSourceARN);
+    }
   }
+}
+
+function checkArn(arn: string, { queueName, queueUrl = '' }: Platform): void {
+  const [region, account, name] = arn.split(':').slice(-3);
+  // A URL that does not show its region or account, as an emulator's may not, is not held to them.
+  const ourRegion = queueUrl.match(/\bsqs(?:-fips)?\.([a-z-]+-\d+)\./)?.[1] ?? region;
+  const ourAccount = queueUrl.match(/\/(\d{12})\//)?.[1] ?? account;
+  if (name === queueName && region === ourRegion && account === ourAccount) return;
+  refuseEvent(
+    `it is from ${arn}, but the handler is set up for ${queueUrl || queueName}`,
+    'Give each queue a function of its own, or correct UNJAM_QUEUE_URL.',
+  );
 }
 
 /** What to tell someone who has pasted an old event into the console's Test tab, or into a test. */

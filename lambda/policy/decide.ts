@@ -1,7 +1,7 @@
 import type { Deadline } from '../core/deadline.js';
 import type { Ending, TimedOut } from '../core/ending.js';
 import { InvalidBody, isRetryLater } from '../core/errors.js';
-import type { History } from '../core/history.js';
+import { type History, NO_HISTORY } from '../core/history.js';
 import { errorsIn, orElse } from '../core/thrown.js';
 import { type Charge, MAX_EXCUSES, toCharge, wait } from './charge.js';
 import { clearCrashes } from './crashes.js';
@@ -9,27 +9,28 @@ import type { Decision, Situation, Turn } from './decision.js';
 import type { Policy } from './policy.js';
 import { firstMatch } from './rules.js';
 
-/** A run, and what else took time from it. */
+/** A failed run, and what else took time from it. */
 export interface Run extends Turn {
-  readonly ending: Ending;
+  readonly ending: Exclude<Ending, { kind: 'returned' }>;
   readonly deadline: Deadline;
   /** Before it started, the handler repeated an AWS call, or paused after an operator's wake. */
   readonly hasLostTime: boolean;
-  /** Other groups' runs will compute past the end of the invocation, which then gives Lambda no answer. */
-  readonly mayBeKilled: boolean;
 }
 
-/** What a run's ending means for its message. Every run that costs no attempt is decided here; the rest are charges. */
-export function decide(situation: Situation, run: Run): Decision | Charge {
+/**
+ * A success is recorded where the process may die before it answers Lambda: its batch is watched, or other groups'
+ * runs will compute past the end of the invocation.
+ */
+export function decideSuccess({ checkpoint }: Policy, isAtRisk: boolean): Decision {
+  return { outcome: 'succeed', record: checkpoint ? 'lasting' : isAtRisk ? 'provisional' : 'none' };
+}
+
+/** What a failed run means for its message. Every run that costs no attempt is decided here; the rest are charges. */
+export function decideFailure(situation: Situation, run: Run): Decision | Charge {
   const { ending } = run;
-  switch (ending.kind) {
-    case 'returned':
-      return succeed(situation.policy, run.isWatched || run.mayBeKilled);
-    case 'threw':
-      return postpone(situation, ending.error) ?? charge(situation, ending.error, 'attempts-exhausted');
-    case 'timed-out':
-      return excuseTimeout(situation, run, ending) ?? charge(situation, ending.error, 'timed-out');
-  }
+  return ending.kind === 'threw'
+    ? (postpone(situation, ending.error) ?? charge(situation, ending.error, 'attempts-exhausted'))
+    : (excuseTimeout(situation, run, ending) ?? charge(situation, ending.error, 'timed-out'));
 }
 
 /**
@@ -37,17 +38,15 @@ export function decide(situation: Situation, run: Run): Decision | Charge {
  * decided yet. After a timeout that call may still be at work, so they do on their next receive.
  */
 export function decideSharedCall(policy: Policy, { kind }: Ending): Decision | undefined {
-  if (kind === 'returned') return succeed(policy, false);
+  if (kind === 'returned') return decideSuccess(policy, false);
   return kind === 'timed-out' ? { outcome: 'hand-back', cause: 'shared-call-timed-out' } : undefined;
 }
 
 /** What any run that has ended changes in a history, whether or not it counts. */
-export function historyAfter(policy: Policy, { singly: _, ...history }: History, { kind }: Ending): History {
+export function historyAfter(policy: Policy, before: History, { kind }: Ending): History {
+  if (before === NO_HISTORY && kind === 'returned') return before;
+  const { singly: _, ...history } = before;
   return clearCrashes(policy, kind === 'timed-out' ? { ...history, timedOut: true } : history);
-}
-
-function succeed({ checkpoint }: Policy, isAtRisk: boolean): Decision {
-  return { outcome: 'succeed', record: checkpoint ? 'lasting' : isAtRisk ? 'provisional' : 'none' };
 }
 
 function postpone(situation: Situation, error: unknown): Decision | undefined {

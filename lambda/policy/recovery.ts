@@ -30,6 +30,11 @@ export function headOf(group: Group, historyOf: HistoryOf): Delivery {
   return group.find((delivery) => !historyOf(delivery).settled) ?? group[0];
 }
 
+/** For a batch in which nothing has gone wrong before. */
+export function normalPlan(groups: readonly Group[]): RecoveryPlan {
+  return { mode: 'normal', groups, sentAhead: [], unexplained: [] };
+}
+
 export function planRecovery(
   all: readonly Group[],
   historyOf: HistoryOf,

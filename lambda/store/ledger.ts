@@ -31,13 +31,19 @@ export class BatchLedger {
 
   readonly historyOf = (delivery: Delivery): History => this.histories.get(delivery) ?? NO_HISTORY;
 
-  readonly isWaiting = (delivery: Delivery): boolean => {
+  isWaiting(delivery: Delivery): boolean {
     const { wait, settled, verdict } = this.historyOf(delivery);
     return wait !== undefined && !settled && !verdict;
-  };
+  }
 
   /** The message as the user's code gets it: with the body that an operator has mended, if one has. */
-  readonly mended = (delivery: Delivery): Delivery => this.mendedCopies.get(delivery) ?? delivery;
+  mended(delivery: Delivery): Delivery {
+    return this.mendedCopies.get(delivery) ?? delivery;
+  }
+
+  get hasProvisional(): boolean {
+    return this.provisional.length > 0;
+  }
 
   instructionFor(delivery: Delivery): Instruction | undefined {
     return this.instructions.get(delivery);
@@ -127,11 +133,11 @@ export class BatchLedger {
   }
 
   /** With `none`, Lambda's delete is what settles the message. One that was waiting only leaves the operator's list. */
-  async recordSuccess(delivery: Delivery, record: 'none' | 'provisional' | 'lasting'): Promise<void> {
-    if (record === 'none') this.withUnrecordedSuccess.add(delivery.groupId);
+  recordSuccess(delivery: Delivery, record: 'none' | 'provisional' | 'lasting'): Promise<boolean> | undefined {
     if (record === 'provisional') this.provisional.push(delivery);
-    if (record !== 'none') await this.recordSettled(delivery);
-    else if (this.historyOf(delivery).wait) await this.write(delivery, { wait: undefined });
+    if (record !== 'none') return this.recordSettled(delivery);
+    this.withUnrecordedSuccess.add(delivery.groupId);
+    return this.historyOf(delivery).wait && this.write(delivery, { wait: undefined });
   }
 
   /**

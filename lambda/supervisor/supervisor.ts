@@ -2,10 +2,14 @@ import type { Deadline } from '../core/deadline.js';
 import type { Ending, TimedOut } from '../core/ending.js';
 import { MessageTimeout } from '../core/errors.js';
 import type { Job, Platform } from '../core/platform.js';
+import type { Abortable } from '../core/user-code.js';
 import type { Load } from '../policy/lanes.js';
+import { LazySignal } from './lazy-signal.js';
 
-/** The user's code. It calls `getSignal` if and when it wants its signal, which tells us that it may heed it. */
-export type Work = (getSignal: () => AbortSignal) => unknown;
+const RETURNED: Ending = { kind: 'returned' };
+
+/** The user's code. It reads `signal` only if and when it wants it. */
+export type Work = (abortable: Abortable) => unknown;
 
 /** Runs the user's code within its time, and knows whether any of it is still running. */
 export class Supervisor {
@@ -13,7 +17,11 @@ export class Supervisor {
   /** The longest that any work has taken in this invocation. */
   longestMs = 0;
   private ended = 0;
+  /** The clock less the event loop's idle time, which is a running total of its busy time. */
   private activeMsAtFirstRun: number | undefined;
+  /** What to call at the deadline. Most work has no other limit, and shares one timer. */
+  private readonly atDeadline = new Set<() => void>();
+  private cancelSharedTimer: (() => void) | undefined;
 
   constructor(
     private readonly platform: Platform,
@@ -29,62 +37,73 @@ export class Supervisor {
     const { deadline, platform } = this;
     const { clock } = platform;
     const startedAt = clock.now();
-    this.activeMsAtFirstRun ??= this.activeMs();
+    this.activeMsAtFirstRun ??= startedAt - platform.idleMs();
     const limit = startedAt + this.limitSeconds * 1000 <= until ? 'messageTimeoutSeconds' : 'deadline';
-    const allowedMs = Math.max(Math.min(this.limitSeconds * 1000, until - startedAt), 0);
+    const abortAt = Math.min(startedAt + this.limitSeconds * 1000, until);
 
-    let controller: AbortController | undefined;
+    const signal = new LazySignal();
     let timedOut: TimedOut | undefined;
-    const getSignal = (): AbortSignal => {
-      controller ??= new AbortController();
-      if (timedOut) controller.abort(timedOut.error);
-      return controller.signal;
-    };
 
     return new Promise((resolve) => {
-      let cancelTimer = clock.after(allowedMs, () => {
-        const error = timeoutError(allowedMs, limit);
+      let cancelTimer = this.at(abortAt, startedAt, () => {
+        const error = timeoutError(Math.max(abortAt - startedAt, 0), limit);
         const runaway: TimedOut = { kind: 'timed-out', limit, error, startedAt, runaway: true };
         const graceMs = Math.max(Math.min(deadline.graceMs, deadline.recordUntil - clock.now()), 0);
         timedOut = runaway;
         cancelTimer = clock.after(graceMs, () => resolve(runaway));
-        controller?.abort(error);
-        // Ledger writes follow and the reserve is short, so the SDK loads during the grace period.
-        platform.connect().catch(() => {});
+        signal.abort(error);
       });
 
       this.running++;
-      void this.call(job, () => work(getSignal)).then((ending) => {
+      void this.call(job, work, signal, (ending) => {
         this.running--;
         this.ended++;
         this.longestMs = Math.max(this.longestMs, clock.now() - startedAt);
         cancelTimer();
         // Code that saw the abort may have returned with its job half done. Code that never looked has finished.
-        resolve(timedOut && controller ? { ...timedOut, runaway: false } : ending);
+        resolve(timedOut && signal.wasAskedFor ? { ...timedOut, runaway: false } : ending);
       });
     });
   }
 
+  /** For when no more work will start. */
+  stop(): void {
+    this.cancelSharedTimer?.();
+  }
+
   load(): Load {
     const { deadline, ended, running } = this;
-    const busyMs = this.activeMs() - (this.activeMsAtFirstRun ?? 0);
-    const timeLeftMs = deadline.workUntil - this.platform.clock.now();
+    const now = this.platform.clock.now();
+    const busyMs = now - this.platform.idleMs() - (this.activeMsAtFirstRun ?? 0);
+    const timeLeftMs = deadline.workUntil - now;
     return { busyMs, ended: Math.max(ended, 1), running, timeLeftMs, workMs: deadline.workUntil - deadline.startedAt };
   }
 
-  /** A running total of the time in which the event loop was not idle. */
-  private activeMs(): number {
-    return this.platform.clock.now() - this.platform.idleMs();
+  /** Calls back at `time`, unless the returned function is called first. */
+  private at(time: number, now: number, callback: () => void): () => void {
+    const { deadline, platform } = this;
+    const { clock } = platform;
+    this.cancelSharedTimer ??= clock.after(Math.max(deadline.loadAt - now, 0), () => {
+      this.cancelSharedTimer = clock.after(Math.max(deadline.workUntil - clock.now(), 0), () => {
+        for (const expire of [...this.atDeadline]) expire();
+      });
+      // Whatever fails from here on is recorded in the reserve, which has no room for loading the SDK.
+      platform.connect().catch(() => {});
+    });
+    if (time !== deadline.workUntil || now >= time) return clock.after(Math.max(time - now, 0), callback);
+    this.atDeadline.add(callback);
+    return () => this.atDeadline.delete(callback);
   }
 
-  private async call(job: Job, work: () => unknown): Promise<Ending> {
+  private async call(job: Job, work: Work, abortable: Abortable, onEnd: (ending: Ending) => void): Promise<void> {
     const { observer } = this.platform;
+    let ending = RETURNED;
     try {
-      await (observer ? observer.job(job, work) : work());
-      return { kind: 'returned' };
+      await (observer ? observer.job(job, () => work(abortable)) : work(abortable));
     } catch (error) {
-      return { kind: 'threw', error };
+      ending = { kind: 'threw', error };
     }
+    onEnd(ending);
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Deadline } from '../core/deadline.js';
 import type { Delivery, Group } from '../core/delivery.js';
 import type { Failure } from '../core/history.js';
 import type { Instruction } from '../core/instruction.js';
@@ -12,7 +13,7 @@ import {
 import type { OutageRecord, Sign } from '../core/outage.js';
 import type { Platform } from '../core/platform.js';
 import { counted, safeJson } from '../core/text.js';
-import { describe, stackFrames } from '../core/thrown.js';
+import { describe, stackFrames, textOf } from '../core/thrown.js';
 import { REASONS, type Verdict } from '../core/verdict.js';
 import { type Metric, metricsLine, type Tally } from './metrics.js';
 
@@ -27,6 +28,9 @@ export interface Subject {
   readonly groupId?: string;
 }
 
+/** An entry before its stack trace is formatted. */
+type Line = LogEntry & { readonly thrown?: unknown };
+
 const SIGN_WORDS: Readonly<Record<Sign, string>> = {
   breadth: 'messages of several groups fail and none succeeds',
   error: 'an error says so and no run succeeds',
@@ -36,9 +40,12 @@ const SIGN_WORDS: Readonly<Record<Sign, string>> = {
 /** The words of one invocation's log, and the counts for its metrics line. */
 export class Reporter {
   private tally: Tally = {};
+  /** Lines that wait for `finish`. */
+  private readonly deferred: (() => void)[] = [];
 
   constructor(
     private readonly platform: Platform,
+    private readonly deadline: Deadline,
     private readonly options: ReportOptions,
     private readonly requestId: string | undefined,
   ) {}
@@ -160,7 +167,13 @@ export class Reporter {
     if (Object.keys(this.tally).some((metric) => metric !== 'MessageAge')) this.printMetrics();
   }
 
-  printMetrics(): void {
+  /** For when every write is done. */
+  finish(): void {
+    this.printMetrics();
+    for (const write of this.deferred.splice(0)) write();
+  }
+
+  private printMetrics(): void {
     if (this.options.metrics === false) return;
     const { queueName, clock } = this.platform;
     this.platform.print(metricsLine(queueName, this.tally, clock.now()));
@@ -171,9 +184,25 @@ export class Reporter {
     this.tally[metric] = (this.tally[metric] ?? 0) + 1;
   }
 
-  private log(level: keyof Logger, fields: LogEntry): void {
-    const entry = { ...fields, requestId: this.requestId };
-    const timestamp = new Date(this.platform.clock.now()).toISOString();
+  /**
+   * A process's first stack trace decodes the source map: 140 ms of CPU for a bundle of 780 KB, which at 128 MB is 2 s.
+   * So near the deadline a line with a stack waits until the writes are done, and lines after it keep their order.
+   */
+  private log(level: keyof Logger, { thrown, ...fields }: Line): void {
+    const { deadline, deferred, platform, requestId } = this;
+    const at = platform.clock.now();
+    // A timeout's stack would show only the handler's timer.
+    const hasStack = thrown !== undefined && textOf(thrown, 'name') !== 'MessageTimeout';
+    const write = (): void => {
+      const stack = hasStack && platform.clock.now() < deadline.stacksUntil ? stackFrames(thrown) : undefined;
+      this.write(level, at, { ...fields, stack, requestId });
+    };
+    if (deferred.length > 0 || (hasStack && at >= deadline.loadAt)) deferred.push(write);
+    else write();
+  }
+
+  private write(level: keyof Logger, at: number, entry: LogEntry): void {
+    const timestamp = new Date(at).toISOString();
     this.platform.observer?.log(entry);
     const print = (): void => this.platform.print(safeJson({ timestamp, level: level.toUpperCase(), ...entry }));
     // A logger that fails must not decide a message's fate.
@@ -199,6 +228,6 @@ function ofAttempts({ attempt, attempts }: Failure): string {
   return `attempt ${attempt} of ${attempts}`;
 }
 
-function about({ id, groupId }: Delivery, { attempt, attempts, error }: Partial<Failure>): Partial<LogEntry> {
-  return { messageId: id, groupId, attempt, attempts, error: describe(error), stack: stackFrames(error) };
+function about({ id, groupId }: Delivery, { attempt, attempts, error }: Partial<Failure>): Partial<Line> {
+  return { messageId: id, groupId, attempt, attempts, error: describe(error), thrown: error };
 }
