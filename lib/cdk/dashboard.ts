@@ -7,6 +7,7 @@ import {
   Stats,
 } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Construct } from 'constructs';
+import type { LogEntry } from '../../lambda/core/log-entry.js';
 import { METRICS } from '../../lambda/telemetry/metrics.js';
 import type { Alarms, Watched } from './alarms.js';
 import { EACH_MINUTE, handlerMetric } from './metrics.js';
@@ -17,16 +18,16 @@ const width = GRID_WIDTH / 3;
 const graph = (title: string, ...left: IMetric[]) => new GraphWidget({ title, left, width });
 
 /** The groups whose logged wait has not ended. One that an operator has woken stays listed until it would have. */
-const groupsAfter = (filter: string): string[] => [
-  `filter ${filter} and toMillis(@timestamp) + waitSeconds * 1000 > now() * 1000`,
+const groupsAfter = (event: LogEntry['event']): string[] => [
+  `filter event = '${event}' and toMillis(@timestamp) + waitSeconds * 1000 > now() * 1000`,
   'stats latest(error) as lastError, latest(message) as lastLine by groupId',
   'limit 100',
 ];
 
 /** Logs Insights queries, by title. A metric for each group or error would be billed for each. */
 const TABLES = {
-  'Held groups': groupsAfter("event = 'hold'"),
-  'Waiting groups': groupsAfter("event != 'hold' and ispresent(waitSeconds)"),
+  'Held groups': groupsAfter('hold'),
+  'Waiting groups': groupsAfter('retry'),
   'Dead letters by cause': [
     "filter event = 'dead-letter'",
     'stats count(*) as deadLetters by reason, error',

@@ -122,6 +122,26 @@ describe('metrics', () => {
     });
   });
 
+  test("claim the function's log level, so that Lambda's filter lets them through", async () => {
+    jest.replaceProperty(process, 'env', { ...ENVIRONMENT, AWS_LAMBDA_LOG_LEVEL: 'WARN' });
+    const write = jest.spyOn(process.stdout, 'write').mockImplementation(() => true);
+    await fifoHandler(() => {})(eventOf(group('a', 1)), context);
+
+    expect(JSON.parse(write.mock.calls[0][0])).toMatchObject({ level: 'WARN', Succeeded: 1 });
+  });
+
+  test.each([
+    ['a crash, although the invocation that found it crashes too', () => crash(), 'Crashed', 'crash'],
+    ['a retry, although the fence ends the process', () => new Promise(() => {}), 'Retried', 'retry'],
+  ])('count %s', async (_, act, metric, event) => {
+    const lines = printed();
+    const { logged } = await story(group('a', 1), { a1: act }, { attempts: 3 });
+
+    const total = lines.reduce((sum, line) => sum + (JSON.parse(line)[metric] ?? 0), 0);
+    expect(total).toBeGreaterThan(1);
+    expect(total).toBe(logged(event).length);
+  });
+
   test('add up to what happened', async () => {
     const lines = printed();
     const aws = (call, seconds) => (call === 'SendMessage' && seconds < 5 ? 'fail' : undefined);

@@ -4,6 +4,7 @@ import { Alias, Key } from 'aws-cdk-lib/aws-kms';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { FifoConsumer } from 'sqs-unjam/cdk';
 import { metricsLine } from '../../../lambda/telemetry/metrics.js';
+import { fail, group, story } from '../../support/stories.js';
 import { build, ENTRY, synth, warningsOf } from './support.js';
 
 const [written] = JSON.parse(metricsLine('QueueName', {}, 0))._aws.CloudWatchMetrics;
@@ -180,8 +181,18 @@ describe('the dashboard', () => {
     );
   });
 
-  test("lists held and waiting groups and the causes of dead letters, from the function's log", () => {
-    const tables = widgets.filter(({ query }) => query?.startsWith("SOURCE 'OrdersLogs"));
-    expect(tables.map(({ title }) => title)).toEqual(['Held groups', 'Waiting groups', 'Dead letters by cause']);
-  });
+  test.each([
+    ['Held groups', { attempts: 1, whenExhausted: 'hold' }, ['error', 'groupId', 'message', 'waitSeconds']],
+    ['Waiting groups', { attempts: 2 }, ['error', 'groupId', 'message', 'waitSeconds']],
+    ['Dead letters by cause', { attempts: 1 }, ['error', 'reason']],
+  ])(
+    "queries the function's log for %s, by an event and fields that the handler writes",
+    async (title, options, fields) => {
+      const { query } = widgets.find((widget) => widget.title === title);
+      const { logged } = await story(group('a', 1), { a1: () => fail() }, options);
+      const [line] = logged(query.match(/^SOURCE 'OrdersLogs\w+' \| filter event = '(.*?)'/)[1]);
+      const named = Object.keys(line).filter((name) => line[name] && name !== 'event' && query.match(`\\b${name}\\b`));
+      expect(named.sort()).toEqual(fields);
+    },
+  );
 });
