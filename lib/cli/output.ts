@@ -38,7 +38,10 @@ function print({ json }: Format, result: object, lines: readonly string[], onFai
 
 /** A result that replaces the last one on a terminal, and follows it elsewhere. The caller sees to a closed output. */
 export function redraw({ json }: Format, result: object, lines: readonly string[]): void {
-  stdout.write(json ? `${safeJson(result)}\n` : stdout.isTTY ? CLEAR_SCREEN + asText(lines) : asText([...lines, '']));
+  if (json) stdout.write(`${safeJson(result)}\n`);
+  else if (!stdout.isTTY) stdout.write(asText([...lines, '']));
+  // More lines than the window has would push the first ones out of it.
+  else stdout.write(CLEAR_SCREEN + asText(lines.slice(0, (stdout.rows || 24) - 1)));
 }
 
 /** Whatever is not the result goes to standard error. */

@@ -5,7 +5,7 @@ import { sqs } from './support/clients.js';
 import { eventually } from './support/eventually.js';
 import { runsIn } from './support/logs.js';
 import { finalLog } from './support/orders.js';
-import { unjam } from './support/programs.js';
+import { resultOf, unjam } from './support/programs.js';
 import { deployed } from './support/stack.js';
 
 // One operator's story, in order. Each command is a process of its own.
@@ -13,11 +13,7 @@ const stack = deployed('commands', {});
 const folder = mkdtempSync(join(tmpdir(), 'unjam-commands-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-async function onStack(...args: string[]) {
-  const ended = await unjam(...args, '--stack', stack.name, '--json');
-  expect(ended).toMatchObject({ code: 0 });
-  return JSON.parse(ended.stdout);
-}
+const onStack = (...args: string[]) => resultOf(...args, '--stack', stack.name);
 
 let seen = 0;
 

@@ -4,18 +4,14 @@ import { join } from 'node:path';
 import { eventually } from './support/eventually.js';
 import { logOf, runsIn } from './support/logs.js';
 import { orders, outcomeOf, send } from './support/orders.js';
-import { unjam } from './support/programs.js';
+import { resultOf } from './support/programs.js';
 import { deployed } from './support/stack.js';
 
 const stack = deployed('groups', { entry: 'test/localstack/handlers/strict.ts', timeout: 12, visibilityTimeout: 15 });
 const folder = mkdtempSync(join(tmpdir(), 'unjam-groups-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-async function onStack(...args: string[]) {
-  const ended = await unjam(...args, '--stack', stack.name, '--json');
-  expect(ended).toMatchObject({ code: 0 });
-  return JSON.parse(ended.stdout);
-}
+const onStack = (...args: string[]) => resultOf(...args, '--stack', stack.name);
 
 const listed = (group: object) =>
   eventually(async () => expect((await onStack('groups')).groups).toMatchObject([{ groupId: 'a', ...group }]));

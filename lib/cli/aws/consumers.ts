@@ -3,11 +3,11 @@ import {
   GetFunctionConcurrencyCommand,
   GetFunctionConfigurationCommand,
   type LambdaClient,
-  paginateListEventSourceMappings,
 } from '@aws-sdk/client-lambda';
 import type { Facts } from '../../audit/index.js';
 import { unsupportedModeOf } from '../../audit/modes.js';
 import { LAMBDA } from '../../audit/ranges.js';
+import { isPaused, listMappings } from './mappings.js';
 
 /** A function that a mapping feeds from the queue. */
 export interface MappedFunction {
@@ -24,10 +24,8 @@ export async function readConsumers(
   onUnchecked: OnUnchecked,
 ): Promise<MappedFunction[]> {
   const consumers: MappedFunction[] = [];
-  for await (const page of paginateListEventSourceMappings({ client }, { EventSourceArn: queueArn })) {
-    for (const mapping of page.EventSourceMappings ?? []) {
-      consumers.push(await readConsumer(client, mapping, onUnchecked));
-    }
+  for (const mapping of await listMappings(client, queueArn)) {
+    consumers.push(await readConsumer(client, mapping, onUnchecked));
   }
   return consumers;
 }
@@ -72,7 +70,7 @@ async function readConsumer(
 function factsOf(mapping: EventSourceMappingConfiguration): Facts {
   const { State, FunctionResponseTypes = [], ProvisionedPollerConfig: pollers = {} } = mapping;
   return {
-    mappingEnabled: State !== 'Disabled' && State !== 'Disabling',
+    mappingEnabled: !isPaused({ State }),
     batchSize: mapping.BatchSize,
     reportBatchItemFailures: FunctionResponseTypes.includes('ReportBatchItemFailures'),
     maxConcurrency: mapping.ScalingConfig?.MaximumConcurrency ?? null,

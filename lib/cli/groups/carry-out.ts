@@ -1,4 +1,4 @@
-import { counted } from '../../../lambda/core/text.js';
+import { counted, printable } from '../../../lambda/core/text.js';
 import { follow, type Sequel } from '../../groups/follow.js';
 import type { Outcome, Wish } from '../../groups/instruct.js';
 import { instructAll } from '../../groups/instruct-all.js';
@@ -100,7 +100,7 @@ function describeSequel(sequel: Sequel, now: number): string {
     return `The message was dead-lettered (${sequel.verdict.reason}), and the group goes on.`;
   }
   const { state, until, error } = sequel.wait;
-  return `It failed again, and ${state === 'held' ? 'is held' : `runs next in ${span(until - now)}`}. ${error}`;
+  return `It failed again, and ${state === 'held' ? 'is held' : `runs next in ${span(until - now)}`}. ${printable(error)}`;
 }
 
 /** `48 woken, 2 moved on.` */

@@ -2,7 +2,7 @@ import { WAIT_STATES, type Waiting } from '../../../lambda/core/history.js';
 import type { Outage, Sign } from '../../../lambda/core/outage.js';
 import { counted } from '../../../lambda/core/text.js';
 import type { WaitingGroup } from '../../groups/list.js';
-import { shortened, table } from '../terminal.js';
+import { shortened, table, wrapped } from '../terminal.js';
 
 /** A group as `--json` shows it. */
 export interface ListedGroup extends Pick<Waiting, 'state' | 'error' | 'attempt' | 'attempts'> {
@@ -33,7 +33,7 @@ const UNITS = [
 ] as const;
 
 const HEADER = ['GROUP', 'STATE', 'ATTEMPT', 'WAITED', 'NEXT RUN', 'TIME LEFT', 'ERROR'];
-/** With less room than this beside the other columns, an error gets a line of its own. */
+/** With less room than this beside the other columns, an error gets up to two lines of its own. */
 const ERROR_WIDTH = 40;
 
 export const iso = (time: number): string => new Date(time).toISOString();
@@ -59,8 +59,9 @@ export function toListed({ groupId, messageId, overdue, wait }: WaitingGroup): L
   return { groupId, messageId, state, overdue, error, attempt, attempts, ...times, giveUpAt: iso(wait.giveUpAt) };
 }
 
-export const attemptOf = ({ attempt, attempts }: Waiting): string =>
-  attempts === 'unlimited' ? String(attempt) : `${attempt} of ${attempts}`;
+/** A held message has no attempts left, even if it was held at its first. */
+export const attemptOf = ({ state, attempt, attempts }: Waiting): string =>
+  attempts === 'unlimited' || state === 'held' ? String(attempt) : `${attempt} of ${attempts}`;
 
 export function nextRunOf({ wait, overdue }: Pick<WaitingGroup, 'wait' | 'overdue'>, now: number): string {
   if (overdue) return 'overdue';
@@ -86,9 +87,13 @@ export function groupTable(groups: readonly WaitingGroup[], now: number): string
   const errorAt = header.lastIndexOf('ERROR');
   const width = process.stdout.isTTY ? process.stdout.columns || 80 : Number.POSITIVE_INFINITY;
   const errorOf = (place: number, room: number): string => shortened(groups[place]?.wait.error ?? '', room);
-  return width - errorAt >= ERROR_WIDTH
-    ? [header, ...lines.map((line, place) => line.padEnd(errorAt) + errorOf(place, width - errorAt))]
-    : [header.slice(0, errorAt).trimEnd(), ...lines.flatMap((line, place) => [line, `  ${errorOf(place, width - 2)}`])];
+  if (width - errorAt >= ERROR_WIDTH) {
+    return [header, ...lines.map((line, place) => line.padEnd(errorAt) + errorOf(place, width - errorAt))];
+  }
+  // Neighbours with one error, as in an outage, have it once below them all.
+  const below = (place: number): string[] =>
+    groups[place]?.wait.error === groups[place + 1]?.wait.error ? [] : wrapped(errorOf(place, 2 * width - 20), '  ');
+  return [header.slice(0, errorAt).trimEnd(), ...lines.flatMap((line, place) => [line, ...below(place)])];
 }
 
 export function countByState(groups: readonly WaitingGroup[]): Record<Waiting['state'], number> {

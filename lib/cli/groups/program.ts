@@ -21,9 +21,13 @@ export function addGroups(unjam: Command): void {
     .addHelpText('after', examples('groups', 'groups --state held --json', 'groups show account-7'));
 
   const list = groups.command('list', { isDefault: true }).description('list them; this is what "unjam groups" does');
-  onLedger(list.addOption(stateOption()))
+  onLedger(list.addOption(stateOption()).allowExcessArguments())
     .addHelpText('after', examples('groups list', 'groups list --state held --json'))
-    .action(async (options) => (await import('../commands/groups-list.js')).run(options));
+    .action(async (options) => {
+      if (list.args.length > 0)
+        list.error(`error: "${list.args[0]}" is no command. Use show, retry or skip, and then the group.`);
+      await (await import('../commands/groups-list.js')).run(options);
+    });
 
   const show = groups.command('show').description('show one, with the body if it is held');
   onLedger(show.argument('<group>', 'its id', groupId))

@@ -1,3 +1,4 @@
+import { printable } from '../../../lambda/core/text.js';
 import { NAME_THE_SOURCE } from '../../dead-letters/queues.js';
 import { isPaused, type Mapping } from '../aws/mappings.js';
 import { commandLine, ledgerCommand } from '../command-line.js';
@@ -43,7 +44,7 @@ export function statusLines(status: Status, options: LedgerOptions): string[] {
     ...table(['QUEUE', 'WAITING', 'IN FLIGHT', 'DEAD-LETTERED'], [counts]).split('\n'),
     '',
     ...labelled('Consumer', mappings, (all) => describeConsumer(all, status)),
-    ...labelled('Outage', outage, (one) => (one ? `${describeOutage(one, now)}. ${one.error}` : 'none')),
+    ...labelled('Outage', outage, (one) => (one ? `${describeOutage(one, now)}. ${printable(one.error)}` : 'none')),
     ...labelled('Stuck', groups, (all) => (all.length > 0 ? tally(all) : 'none')),
     ...(longest.length > 0 ? ['', ...groupTable(longest, now)] : []),
     ...(advice.length > 0 ? [''] : []),

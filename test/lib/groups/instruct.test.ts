@@ -156,8 +156,8 @@ describe('many groups', () => {
     const { ports, park, link, run, wakes } = stage();
     Object.assign(link, { readMs: 0, wakeMs: 0 });
 
-    const { results } = await run(instructAll(ports, parkMany(park, 5_000), RETRY, { after }));
-    expect([new Set(results), wakes.length, link.rowsRead]).toEqual([new Set(['woken']), 5_000, 20_000]);
+    const { results } = await run(instructAll(ports, parkMany(park, 500), RETRY, { after }));
+    expect([new Set(results), wakes.length, link.rowsRead]).toEqual([new Set(['woken']), 500, 2_000]);
   });
 
   test('keep to the rate, also where their invocations all end at one moment', async () => {

@@ -25,3 +25,10 @@ export async function cdk(args: readonly string[], options?: ExecFileOptions): P
 export function unjam(...args: string[]): Promise<Ended> {
   return node(['--import', 'tsx', 'bin/unjam.ts', ...args]);
 }
+
+/** The JSON of a command that must succeed. */
+export async function resultOf(...args: string[]) {
+  const ended = await unjam(...args, '--json');
+  expect(ended).toMatchObject({ code: 0 });
+  return JSON.parse(ended.stdout);
+}

@@ -1,0 +1,24 @@
+import { groupTable, span } from '../../../lib/cli/groups/describe.js';
+
+test.each([
+  [-5, '0s'],
+  [45.9, '45s'],
+  [725, '12m 5s'],
+  [3_605, '1h'],
+  [878_500, '10d 4h'],
+])('%d seconds read as %s', (seconds, text) => expect(span(seconds * 1000)).toBe(text));
+
+test('in a narrow terminal an error goes below its groups, once, and no line overflows', () => {
+  const wait = { state: 'spared', attempt: 5, attempts: 5, since: 0, until: 0, giveUpAt: 0 };
+  const groups = ['down', 'down', 'long '.repeat(99)].map((error, id) => ({
+    groupId: `g${id}`,
+    wait: { ...wait, error },
+  }));
+  const { isTTY, columns } = process.stdout;
+  Object.assign(process.stdout, { isTTY: true, columns: 80 });
+  const lines = groupTable(groups as never, 0);
+  Object.assign(process.stdout, { isTTY, columns });
+
+  expect(lines.map((line) => line.trim().split(' ')[0])).toEqual(['GROUP', 'g0', 'g1', 'down', 'g2', 'long', 'long']);
+  expect(lines.filter((line) => line.length > 80)).toEqual([]);
+});
