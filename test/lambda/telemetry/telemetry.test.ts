@@ -1,7 +1,7 @@
 import { Logger } from '@aws-lambda-powertools/logger';
 import pino from 'pino';
 import { discardOn, fifoHandler } from 'sqs-unjam';
-import { crash } from 'sqs-unjam/testing';
+import { crash, sleep } from 'sqs-unjam/testing';
 import { METRICS } from '../../../lambda/telemetry/metrics.js';
 import { SimulatedProcess } from '../../../lib/testing/process.js';
 import { context, ENVIRONMENT, eventOf } from '../../support/lambda.js';
@@ -132,7 +132,7 @@ describe('metrics', () => {
 
   test.each([
     ['a crash, although the invocation that found it crashes too', () => crash(), 'Crashed', 'crash'],
-    ['a retry, although the fence ends the process', () => new Promise(() => {}), 'Retried', 'retry'],
+    ['a retry, although the fence ends the process', () => sleep(3_600), 'Retried', 'retry'],
   ])('count %s', async (_, act, metric, event) => {
     const lines = printed();
     const { logged } = await story(group('a', 1), { a1: act }, { attempts: 3 });
