@@ -11,6 +11,7 @@ import { batches } from './rows/batches.js';
 import { calls } from './rows/calls.js';
 import { coldStart } from './rows/cold-start.js';
 import { GROUP_COUNTS, operating } from './rows/groups.js';
+import { deadLetterCommands, LETTER_COUNTS } from './rows/dead-letters.js';
 import { comparisonsOf, outcomes } from './rows/outcomes.js';
 import { producers } from './rows/producer.js';
 import { scaling, startUp } from './rows/scaling.js';
@@ -71,6 +72,16 @@ async function onItsOwn(folder: string): Promise<void> {
   show(['Command', ...GROUP_COUNTS.map((count) => `ms for ${figure(count)} held groups`)], await operating());
 }
 
+async function onDeadLetters(folder: string): Promise<void> {
+  const rows: (string | number)[][] = [];
+  for (const count of LETTER_COUNTS) {
+    for (const { work, ms, cpuMs, peakMegabytes } of await deadLetterCommands(count, folder)) {
+      rows.push([work, count, ...[ms, cpuMs, peakMegabytes].map(Math.round)]);
+    }
+  }
+  show(['Command (one run)', 'Dead letters', 'ms', 'Its CPU (ms)', 'Its peak memory (MB)'], rows);
+}
+
 async function main(): Promise<void> {
   const { values } = parseArgs({ options: { chart: { type: 'string' } } });
   goOffline();
@@ -82,6 +93,7 @@ async function main(): Promise<void> {
   const comparisons = await besidePeers(folder);
   if (values.chart) writeFileSync(values.chart, chart(comparisons));
   await onItsOwn(folder);
+  await onDeadLetters(folder);
 }
 
 void main();

@@ -10,11 +10,10 @@ import { SQS } from '../../lambda/core/sqs.js';
 import { offlineEnvironment } from '../../lib/local/offline.js';
 import { runScenario } from '../../lib/local/scenario.js';
 import { type LocalServer, startServer } from '../../lib/local/server.js';
-import type { FifoQueue } from '../../lib/model/fifo-queue.js';
 import { figure, inTurn, medianOf, range, timed } from '../measure.js';
 import { ATTEMPTS, USUAL_MIX, Workload } from '../workload.js';
 
-const UNJAM = join(__dirname, '../../dist/bin/unjam.js');
+export const UNJAM = join(__dirname, '../../dist/bin/unjam.js');
 const GROUPS = 50;
 
 export interface Scaling {
@@ -28,7 +27,6 @@ export interface Scaling {
 interface Queues {
   readonly server: LocalServer;
   readonly queueUrl: string;
-  readonly deadLetterQueue: FifoQueue;
 }
 
 const lines = (count: number) => range(count).map((index) => ({ groupId: `g${index % GROUPS}`, body: `${index}` }));
@@ -39,7 +37,7 @@ async function onQueues(arrived: number, prepare: (queues: Queues) => () => Prom
   try {
     const deadLetterQueue = server.sqs.createQueue('dead-letters.fifo', {});
     const queue = server.sqs.createQueue('queue.fifo', { redrive: { deadLetterQueue, maxReceiveCount: 5 } });
-    const ms = await timed(prepare({ server, queueUrl: server.sqs.urlOf(queue), deadLetterQueue }));
+    const ms = await timed(prepare({ server, queueUrl: server.sqs.urlOf(queue) }));
     const { visible } = queue.counts();
     if (visible !== arrived) throw new Error(`${visible} messages arrived, and ${arrived} should have.`);
     return ms;
@@ -54,11 +52,6 @@ export function unjam(
 ): () => Promise<unknown> {
   const env = offlineEnvironment(server.endpoint);
   return () => promisify(execFile)(process.execPath, [UNJAM, ...words, '--queue-url', queueUrl], { env });
-}
-
-function withDeadLetters(queues: Queues, count: number): Queues {
-  for (const message of lines(count)) queues.deadLetterQueue.send({ ...message, deduplicationId: message.body });
-  return queues;
 }
 
 function simulating(messages: number): Promise<number> {
@@ -98,10 +91,6 @@ export async function scaling(folder: string): Promise<Scaling[]> {
     );
     return onQueues(count, (queues) => unjam(queues, 'send', file));
   };
-  const redriving = (count: number): Promise<number> =>
-    onQueues(count, (queues) => unjam(withDeadLetters(queues, count), 'dlq', 'redrive', '--yes'));
-  const draining = (count: number): Promise<number> =>
-    onQueues(0, (queues) => unjam(withDeadLetters(queues, count), 'dlq', 'drain', newFile()));
 
   const results: Scaling[] = [];
   for (const [work, size, measure] of [
@@ -109,8 +98,6 @@ export async function scaling(folder: string): Promise<Scaling[]> {
     ['The handler dead-letters bodies of 1 MiB', 10, deadLetteringLarge],
     ['FifoProducer sends bodies of 1 MiB', 10, sendingLarge],
     ['unjam send FILE', 10_000, sendingFile],
-    ['unjam dlq redrive', 1_000, redriving],
-    ['unjam dlq drain', 1_000, draining],
   ] as const) {
     const usual = await medianOf(3, () => measure(size));
     results.push({ work, size, usual, tenfold: await medianOf(3, () => measure(size * 10)) });
