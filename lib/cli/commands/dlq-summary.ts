@@ -5,9 +5,14 @@ import { field, toSecond } from '../dlq/listing.js';
 import { openQueues } from '../dlq/open.js';
 import { type LedgerOptions, NAME_THE_LEDGER } from '../options.js';
 import { report } from '../output.js';
+import { wrapped } from '../terminal.js';
 
 const CAUSES_SHOWN = 20;
 const GROUPS_SHOWN = 3;
+const UNEXPLAINED = 'that SQS moved, or that an older release or another queue sent. "unjam dlq list" shows them.';
+const ABSENT =
+  'that the handler is still sending, or that another tool removed. A redrive or drain that leaves the queue empty ' +
+  'takes those off the list.';
 
 export async function run(options: LedgerOptions): Promise<void> {
   const { deadLetters, ledger } = await openQueues(options);
@@ -28,18 +33,8 @@ export async function run(options: LedgerOptions): Promise<void> {
     ...(rest.length > 0 ? [`--json also has ${counted(rest.length, 'rarer cause')}, of ${restCount}.`] : []),
     `The ledger lists ${counted(listed, 'dead letter')} of ${counted(causes.length, 'cause')}. ` +
       `SQS counts ${total.toLocaleString('en-US')} in ${deadLetters.name}.`,
-    ...(unexplained > 0
-      ? [
-          `Not explained: ${counted(unexplained, 'dead letter')} that SQS moved, or that an older release or another ` +
-            'queue sent. "unjam dlq list" shows them.',
-        ]
-      : []),
-    ...(absent > 0
-      ? [
-          `Not in the queue: ${counted(absent, 'dead letter')} that another tool removed, or that the handler has yet ` +
-            'to send. A redrive or drain that leaves the queue empty takes them off the list.',
-        ]
-      : []),
+    ...(unexplained > 0 ? wrapped(`Not explained: ${counted(unexplained, 'dead letter')} ${UNEXPLAINED}`) : []),
+    ...(absent > 0 ? wrapped(`Not in the queue: ${counted(absent, 'dead letter')} ${ABSENT}`) : []),
     ...(total === listed ? [] : ["SQS's count can lag by a minute."]),
   ]);
 }

@@ -3,7 +3,8 @@ import { isFiltering, matcher } from '../../dead-letters/filter.js';
 import type { Queues } from '../../dead-letters/queues.js';
 import { chooser } from '../../dead-letters/selection.js';
 import { totalIn } from '../../sqs/queue-state.js';
-import { confirm, report } from '../output.js';
+import { confirm, note, report } from '../output.js';
+import { wrapped } from '../terminal.js';
 import { listing } from './listing.js';
 import type { MovingOptions } from './moving.js';
 
@@ -20,12 +21,13 @@ export async function isWanted(
   queues: Queues,
   options: AskingOptions,
   action: Action,
-  ...warning: string[]
+  warning: string,
 ): Promise<boolean> {
   if (options.yes) return true;
   if (totalIn(queues.deadLetters) === 0) return false;
   const question = action(await whichLetters(queues, options)).replace(/^./, (first) => first.toUpperCase());
-  if (await confirm([...warning, `${question}?`].join(' '))) return true;
+  note(warning);
+  if (await confirm(`${question}?`)) return true;
   throw new Error('Nothing was changed.');
 }
 
@@ -41,12 +43,7 @@ async function whichLetters({ deadLetters, ledger }: Queues, options: AskingOpti
   return `${limit}the dead letters that match${known}`;
 }
 
-export async function dryRun(
-  queues: Queues,
-  options: AskingOptions,
-  action: Action,
-  ...warning: string[]
-): Promise<void> {
+export async function dryRun(queues: Queues, options: AskingOptions, action: Action, warning: string): Promise<void> {
   const choose = chooser(queues, { filter: options });
   let unclaimed = 0;
   const { result, lines, whyPartial } = await listing(queues, options, (letters) => {
@@ -56,12 +53,19 @@ export async function dryRun(
   });
   const { length } = result.deadLetters;
   const more = result.partial && length !== options.max;
+  const shown = result.deadLetters.filter(({ body }) => body !== null).length;
   const others = more ? `, and perhaps more of about ${result.total.toLocaleString('en-US')} in all` : '';
   report(options, { dryRun: true, ...result }, [
     ...lines,
-    `Would ${action(counted(length, 'dead letter'))}${others}.`,
+    `Would ${action(counted(shown, 'dead letter'))}${others}.`,
     ...(more ? whyPartial : []),
+    ...(length > shown ? wrapped(describeHidden(length - shown, isFiltering(options))) : []),
     ...(unclaimed > 0 ? [`Would leave ${counted(unclaimed, 'group')} that may belong to another queue.`] : []),
-    ...(length > 0 ? warning : []),
+    ...(length > 0 ? [warning] : []),
   ]);
+}
+
+function describeHidden(count: number, isFiltered: boolean): string {
+  const limit = isFiltered ? ' A run reaches those that fewer than ten unselected letters lead.' : '';
+  return `The ledger lists ${counted(count, 'more match', 'more matches')} above, which SQS does not show yet.${limit}`;
 }

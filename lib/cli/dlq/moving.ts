@@ -9,6 +9,7 @@ import { explain } from '../explain.js';
 import { interruption } from '../interrupt.js';
 import { type LedgerOptions, NAME_THE_LEDGER } from '../options.js';
 import { note, progress } from '../output.js';
+import { wrapped } from '../terminal.js';
 import { filterWords } from './filter-options.js';
 
 export interface MovingOptions extends LedgerOptions, Filter, Pick<MoveOptions, 'max' | 'rate' | 'anyQueue'> {}
@@ -27,6 +28,10 @@ export function watched(verb: string, options: MovingOptions): MoveOptions {
     },
   };
 }
+
+const WHY_UNCLAIMED = 'The dead-letter queue is shared, or sqs:ListDeadLetterSourceQueues is not allowed on it.';
+
+const say = (prose: string): void => note(...wrapped(prose));
 
 export interface Advice {
   /** How to go on after an error. */
@@ -52,26 +57,24 @@ export async function leftovers(
 
   function tell(): void {
     if (!queues.ledger && moved.ids.length > 0) {
-      note(`The ledger is not known, so "unjam dlq summary" will still count these letters. ${NAME_THE_LEDGER}`);
+      say(`The ledger is not known, so "unjam dlq summary" will still count these letters. ${NAME_THE_LEDGER}`);
     }
-    if (newer > 0) note(`Left the dead letters that arrived meanwhile, in ${counted(newer, 'group')}.`);
-    if (moved.passedForeign) note('Left the dead letters of other queues that share the dead-letter queue.');
-    if (foreign > 0) note(`In ${counted(foreign, 'group')} ten of those are first, and SQS shows nothing behind them.`);
-    if (unclaimed > 0) {
-      note(
-        `Left ${counted(unclaimed, 'group')} at a dead letter that names no queue: the dead-letter queue is shared, or ` +
-          'sqs:ListDeadLetterSourceQueues is not allowed on it.',
-      );
+    if (newer > 0) say(`Left the dead letters that arrived meanwhile, in ${counted(newer, 'group')}.`);
+    if (moved.passedForeign) say('Left the dead letters of other queues that share the dead-letter queue.');
+    if (foreign > 0) say(`Ten letters of other queues lead ${counted(foreign, 'group')}, and hide any behind them.`);
+    if (unclaimed > 0)
+      say(`Left ${counted(unclaimed, 'group')} at a dead letter that names no queue. ${WHY_UNCLAIMED}`);
+    if (foreign + unclaimed > 0) say('"unjam dlq drain --any-queue" takes them, and names the queue of each line.');
+    if (groups.length > 0) {
+      say(describeBehind(remainder));
+      note(...steps.map((step) => `  ${step}`));
+      say(`The drain takes all the dead letters of those groups, so keep its file. ${advice.withFile ?? ''}`.trim());
     }
-    if (foreign + unclaimed > 0) note('"unjam dlq drain --any-queue" takes them, and names the queue of each line.');
-    if (groups.length > 0) note(describeBehind(remainder), ...steps.map((step) => `  ${step}`));
-    if (groups.length > 0 && advice.withFile) note(advice.withFile);
     if (missing > 0) {
-      note(
-        `The ledger lists ${counted(missing, 'more match', 'more matches')}, which SQS did not show. Unless another run or tool took them, run this again.`,
-      );
+      const matches = counted(missing, 'more match', 'more matches');
+      say(`The ledger lists ${matches}, which SQS did not show. Unless another run or tool took them, run this again.`);
     }
-    if (notFound.length > 0) note(`Did not reach ${notFound.join(', ')}. "unjam dlq list" shows the ids.`);
+    if (notFound.length > 0) say(`Did not reach ${notFound.join(', ')}. "unjam dlq list" shows the ids.`);
     if (moved.cause !== undefined) note(explain(moved.cause), `Nothing is lost. ${advice.resume}`);
     if (unclaimed + behind + behindForeign + notFound.length > 0 || moved.cause !== undefined) process.exitCode ||= 1;
   }
