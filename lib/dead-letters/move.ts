@@ -15,6 +15,7 @@ import {
   frontsOf,
   isNewer,
   type Selection,
+  wasCounted,
 } from './selection.js';
 import { SetAside } from './set-aside.js';
 
@@ -109,6 +110,8 @@ class Move {
   readonly #batches = new Set<Promise<void>>();
   /** Letters that are on their way to the destination. */
   #moving = 0;
+  /** How many of those moved are in the count that the run began with. */
+  #countedMoved = 0;
   #restUntil = 0;
   #emptyPolls = 0;
   #lastOlderAt: number;
@@ -166,7 +169,8 @@ class Move {
     const { sqs, deadLetters } = this.queues;
     const now = await readQueue(sqs, deadLetters.url);
     const leased = this.leases.size;
-    const sawAll = this.tally.ids.length + this.#aside.olderCount >= totalIn(deadLetters);
+    // This spares a run the wait for counts that still show its own leases, as SQS's can for a minute.
+    const sawAll = this.#countedMoved + this.#aside.counted >= totalIn(deadLetters);
     const unseen = totalIn(now) - leased;
     const isContested = !sawAll && (leased === 0 ? unseen > 0 : now.inFlight > leased);
     // A long poll would keep what is set aside from the very run that this one waits for.
@@ -256,6 +260,7 @@ class Move {
 
     const ids = stored.map(({ sourceId }) => sourceId);
     this.#moving -= letters.length;
+    this.#countedMoved += stored.filter((letter) => wasCounted(this.queues, letter)).length;
     this.tally.ids.push(...ids);
     for (const id of ids) this.#idsToFind?.delete(id);
     onProgress(this.tally.ids.length);

@@ -44,6 +44,10 @@ export interface Choice {
 
 export const isNewer = ({ deadLetters }: Queues, { arrivedAt }: Letter): boolean => arrivedAt >= deadLetters.asOf;
 
+/** SQS tells its time to the second, so a letter of the start's own second may have come after the count. */
+export const wasCounted = ({ deadLetters }: Queues, { arrivedAt }: Letter): boolean =>
+  arrivedAt < deadLetters.asOf - 1000;
+
 /** Gives the function that decides what to take of one group's letters. */
 export function chooser(queues: Queues, { filter, anyQueue }: Selection): (letters: readonly Diagnosed[]) => Choice {
   const matches = matcher(filter);

@@ -1,6 +1,6 @@
 import type { Leases } from './leases.js';
 import type { Queues } from './queues.js';
-import { type Front, isNewer } from './selection.js';
+import { type Front, wasCounted } from './selection.js';
 
 /** What a receive is taken to cost at the least. */
 const RECEIVE_MS = 25;
@@ -15,8 +15,8 @@ const TURN_MS = 200;
  * as long as that takes: 100 ms for one other group, and 2 s for twenty that take a receive each.
  */
 export class SetAside {
-  /** How many of the letters were there at the start. */
-  olderCount = 0;
+  /** How many of the letters are in the count that the run began with. */
+  counted = 0;
   /** Some of the groups may have more letters than these. */
   hidesMore = false;
   #ids: string[] = [];
@@ -34,7 +34,7 @@ export class SetAside {
     if (this.#ids.length === 0) this.#since = this.queues.clock.now();
     const letters = fronts.flatMap(({ letters }) => letters);
     this.#ids.push(...letters.map(({ id }) => id));
-    this.olderCount += letters.filter((letter) => !isNewer(this.queues, letter)).length;
+    this.counted += letters.filter((letter) => wasCounted(this.queues, letter)).length;
     this.hidesMore ||= fronts.some(({ shows }) => shows !== 'all');
     this.#searchMs += Math.max(ms, RECEIVE_MS);
   }
@@ -59,7 +59,7 @@ export class SetAside {
   async #release(pauseMs: number): Promise<number> {
     const letters = this.#ids.splice(0).map((id) => ({ id }));
     if (letters.length === 0) return 0;
-    this.olderCount = 0;
+    this.counted = 0;
     this.hidesMore = false;
     this.#searchMs = 0;
     await this.leases.release(letters);

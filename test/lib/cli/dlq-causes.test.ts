@@ -22,7 +22,8 @@ const twoCauses = (count, groups) =>
 test('of 10,000 letters the summary is exact, and a redrive of one cause with its steps moves just those, in order', async () => {
   const { unjam, json, read, files, queue, arrived, deadLetterQueue } = setUp();
   const aws = memoryAws(local.server.sqs, clock);
-  for (const client of [SQSClient, DynamoDBClient]) jest.mocked(client.prototype.send).mockImplementation(aws.send);
+  // In place of the spies, which would keep every call, and which are removed after the test all the same.
+  for (const { prototype } of [SQSClient, DynamoDBClient]) Object.assign(prototype, { send: aws.send });
   const errors = [
     (n) => `Error: order ${n} has no stock`,
     (n) => `Error: card c${n}f was declined`,

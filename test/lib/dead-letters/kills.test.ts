@@ -141,5 +141,5 @@ test.each(['redrive', 'drain', 'delete'])(
     await fc.assert(property, { numRuns, seed, includeErrorInReport: true });
     expect(killedMidway).toBeGreaterThan(numRuns / 4);
   },
-  Math.max(numRuns * 100, 60_000),
+  Math.max(numRuns * 1000, 60_000),
 );

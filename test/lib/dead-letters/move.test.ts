@@ -46,6 +46,21 @@ test.each([{}, { group: ['g0'] }])(
   },
 );
 
+test('a letter that arrives just after the count does not stand in for one that a killed run has in flight', async () => {
+  const { add, clock, deadLetterQueue, stored, move } = withLetters(numbered(1, 1));
+  deadLetterQueue.receive(1, 15);
+  clock.after(500, () => add({ groupId: 'late', body: 'x' }));
+  await move();
+  expect(byGroup(stored)).toEqual({ g0: ['0'], late: ['x'] });
+});
+
+test('a run does not wait for counts that lag behind its own deletes', async () => {
+  const { clock, deadLetterQueue, run, moving } = withLetters(numbered(30, 2));
+  deadLetterQueue.counts = () => ({ visible: 10, inFlight: 20 });
+  expect(await run(() => pause(clock, 2000).then(() => moving()))).toMatchObject({ deleted: 30, complete: true });
+  expect(clock.elapsedSeconds).toBeLessThan(10);
+});
+
 test('a run ends although new dead letters never stop arriving', async () => {
   const { add, clock, run, moving } = withLetters(numbered(5, 5));
   let [count, cancel] = [0, undefined];
