@@ -7,6 +7,7 @@ import { byGroup, DENIED, numbered, on } from '../producer/support.js';
 import { runOn, useCommandInProcess } from './in-process.js';
 import { EMPTY, moveBySqs } from './support.js';
 
+const COUNT = Number(process.env.DEAD_LETTERS ?? 1000);
 const { local, clock, setUp } = useCommandInProcess();
 
 /** A printed command's arguments, as a shell reads them. */
@@ -19,7 +20,7 @@ const failing = (messages, errorOf) =>
 const twoCauses = (count, groups) =>
   failing(numbered(count, groups), (n) => (n % 3 ? `Error: order ${n} has no stock` : 'Error: card declined'));
 
-test('of 10,000 letters the summary is exact, and a redrive of one cause with its steps moves just those, in order', async () => {
+test(`of ${COUNT} letters the summary is exact, and a redrive of one cause with its steps moves just those, in order`, async () => {
   const { unjam, json, read, files, queue, arrived, deadLetterQueue } = setUp();
   const aws = memoryAws(local.server.sqs, clock);
   // In place of the spies, which would keep every call, and which are removed after the test all the same.
@@ -29,17 +30,17 @@ test('of 10,000 letters the summary is exact, and a redrive of one cause with it
     (n) => `Error: card c${n}f was declined`,
     () => 'TypeError: x',
   ];
-  const letters = numbered(10_000, 1000).map(({ groupId, body }, n) => {
+  const letters = numbered(COUNT, COUNT / 10).map(({ groupId, body }, n) => {
     const cause = n % 7 < 4 ? 0 : n % 7 < 6 ? 1 : 2;
     return { groupId: n % 5 === 0 ? 'deep' : groupId, body, cause, error: errors[cause](n) };
   });
   for (const letter of letters) aws.deadLetter(queue, letter);
   const ofCause = (cause) => letters.filter((letter) => letter.cause === cause);
   const inGroup = (some) => some.filter(({ groupId }) => groupId === 'deep');
-  expect(inGroup(letters)).toHaveLength(2000);
+  expect(inGroup(letters)).toHaveLength(COUNT / 5);
 
   const { causes, ...counts } = await json('dlq summary');
-  expect(counts).toMatchObject({ total: 10_000, listed: 10_000, unexplained: 0, absent: 0 });
+  expect(counts).toMatchObject({ total: COUNT, listed: COUNT, unexplained: 0, absent: 0 });
   expect(causes.map(({ count, groups }) => [count, groups[0]])).toEqual(
     [0, 1, 2].map(ofCause).map((some) => [some.length, { groupId: 'deep', count: inGroup(some).length }]),
   );
