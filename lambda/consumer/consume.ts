@@ -7,7 +7,7 @@ import { type HandBack, handBackAfterFault } from './hand-back.js';
 import type { Invocation } from './invocation.js';
 import { recover, sendAhead } from './recovery.js';
 import { ensureVisibility, isCovered, setWaits } from './visibility.js';
-import { reviewWaits } from './waiting.js';
+import { reviewWaits, yieldTaken } from './waiting.js';
 
 /** One batch, from the ledger's memory of it to Lambda's response. A healthy one makes no AWS call on the way. */
 export async function consume(invocation: Invocation, groups: readonly Group[]): Promise<SQSBatchResponse> {
@@ -39,11 +39,12 @@ async function prepare(invocation: Invocation, groups: readonly Group[], handBac
   // Only a message that was received before can have a history. Without it, its group cannot run.
   const { rows, unread } = await ledger.read(groups, policy.outage ? outage.rows.ids : []);
   outage.rows.open(rows);
-  const known = without(groups, unread);
+  const taken = yieldTaken(invocation, without(groups, unread));
+  const known = without(groups, [...unread, ...taken.map(({ messages }) => messages)]);
 
   // A message that is held, or has come before its time, goes on waiting unless an operator has said otherwise.
   const { woken, failed } = await reviewWaits(invocation, known);
-  handBacks.push(...[...unread, ...failed].map((group) => handBackAfterFault(invocation, group)));
+  handBacks.push(...taken, ...[...unread, ...failed].map((group) => handBackAfterFault(invocation, group)));
 
   // After a crash or a timeout, messages run one at a time, so that the next one names its culprit.
   const plan = await recover(invocation, without(known, failed));

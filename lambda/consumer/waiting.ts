@@ -1,7 +1,8 @@
 import { pause } from '../core/clock.js';
 import type { Delivery, Group } from '../core/delivery.js';
 import { isPending, WAKE_WITHIN_MS } from '../core/instruction.js';
-import { decideWaiting, isEarly, obey } from '../policy/waiting.js';
+import { decideWaiting, isEarly, obey, takenUntil } from '../policy/waiting.js';
+import type { HandBack } from './hand-back.js';
 import { type Invocation, situationOf } from './invocation.js';
 
 interface Reviewed {
@@ -38,6 +39,18 @@ export async function reviewWaits(invocation: Invocation, groups: readonly Group
     await pause(platform.clock, WAKE_WITHIN_MS);
   }
   return { woken: [...woken], failed: [...failed] };
+}
+
+/** Hands back the groups that another invocation has: see `takenUntil`. */
+export function yieldTaken({ ledger, platform, report }: Invocation, groups: readonly Group[]): HandBack[] {
+  return groups.flatMap((messages) => {
+    const until = messages
+      .map((one) => takenUntil(ledger.historyOf(one), one.receiveCount, platform.clock.now()))
+      .find((found) => found !== undefined);
+    if (until === undefined) return [];
+    report.handedBack(messages, 'taken');
+    return [{ messages, visibleAt: until === 'outdated' ? undefined : until }];
+  });
 }
 
 async function review(

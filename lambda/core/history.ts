@@ -45,6 +45,8 @@ export interface History {
   readonly wait?: Waiting;
   /** It must not run until an operator says so. This is the verdict that it would otherwise have had. */
   readonly held?: Verdict;
+  /** The receive on which its wait was ended early, and that invocation's deadline. A hand-back removes it. */
+  readonly woken?: { readonly receive: number; readonly until: number };
   /** The version of the last instruction that was obeyed. */
   readonly obeyed?: number;
 
@@ -137,6 +139,7 @@ const HISTORY: Shape<History> = {
   singly: flag,
   wait: optional(object(WAITING)),
   held: verdict,
+  woken: optional(object({ receive: count, until: count })),
   obeyed: maybeCount,
   verdict,
   settled: flag,

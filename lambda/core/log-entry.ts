@@ -24,6 +24,7 @@ export const HAND_BACK_CAUSES = {
   runaway: 'work that ignored its signal is still running in its place',
   'ledger-failing': 'its start cannot be recorded, so a crash could not be traced',
   'sent-ahead': 'a message that has crashed or timed out is about to run',
+  taken: 'it was delivered twice after a wake, and the other invocation has it',
   exposed: 'its visibility timeout is nearly spent and was not extended',
   early: 'its wait is not over',
   'dead-letter-next': 'its dead letter is sent on the next receive',

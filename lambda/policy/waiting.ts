@@ -13,6 +13,20 @@ export function isEarly({ wait }: History, now: number): boolean {
   return wait !== undefined && wait.until > now + SKEW_MS;
 }
 
+/**
+ * A wake can hit a message that Lambda has received but not yet delivered, as under a throttle. If SQS honours the old
+ * handle, two invocations get that message, on receives 5 and 6 say. The first to reach the ledger has it. Receive 6
+ * then waits for the other's deadline, which this returns; receive 5 is `outdated`, and must leave it alone.
+ */
+export function takenUntil(
+  { woken, handedBack }: History,
+  receive: number,
+  now: number,
+): number | 'outdated' | undefined {
+  if (Math.max(woken?.receive ?? 0, handedBack?.receive ?? 0) > receive) return 'outdated';
+  return woken && woken.until > now ? woken.until + SKEW_MS : undefined;
+}
+
 /** For a message with no instruction to obey. Without a decision, it takes its turn as usual. */
 export function decideWaiting(situation: Situation): Decision | undefined {
   const { budget, history, now, requestId } = situation;

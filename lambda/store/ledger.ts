@@ -90,7 +90,7 @@ export class BatchLedger {
 
   /** Explains the message's next receive, which would otherwise look like the return of a batch that crashed. */
   recordHandBack(head: Delivery, until?: number): Promise<boolean> {
-    return this.write(head, this.handedBackNow(head), until);
+    return this.write(head, { woken: undefined, ...this.handedBackNow(head) }, until);
   }
 
   /** A hand-back with a wait, which lists the group for the operator. */
@@ -104,15 +104,16 @@ export class BatchLedger {
       invocationEndsAt: this.deadline.endsAt,
       receipts: messages.map(({ receiptHandle }) => receiptHandle),
     };
-    return this.write(head, { wait: waiting, ...this.handedBackNow(head) });
+    return this.write(head, { wait: waiting, woken: undefined, ...this.handedBackNow(head) });
   }
 
   /** Ends a wait now, and takes away the handles with which an operator could wake the group. */
   recordWakeUp(delivery: Delivery): Promise<boolean> {
     const { wait } = this.historyOf(delivery);
+    const woken = { receive: delivery.receiveCount, until: Math.ceil(this.deadline.endsAt) };
     return this.write(
       delivery,
-      { wait: wait && { ...wait, until: this.now(), receipts: [] } },
+      { wait: wait && { ...wait, until: this.now(), receipts: [] }, woken },
       this.deadline.readUntil,
     );
   }

@@ -133,3 +133,22 @@ test('dismissing an outage lets the followers of three poisons run within six mi
   expect(dead.sort()).toEqual(Object.keys(poisons));
   for (const [at] of [startTimes.a2, startTimes.b2, startTimes.c2]) expect(Math.floor((at - 1_800) / 360)).toBe(0);
 });
+
+test('a second wake, while a throttle delays the first delivery, does not make a message run twice at once', async () => {
+  const operator = [5_000, 5_020].map((atSeconds) => ({ atSeconds, action: 'retry' }));
+  let doubled = 0;
+  for (const seed of range(10)) {
+    let running = 0;
+    let most = 0;
+    const any = async () => {
+      if (elapsedSeconds() < 5_000) fail();
+      most = Math.max(most, ++running);
+      await sleep(25).finally(() => running--);
+    };
+    const settings = { seed, operator, oldHandlesWork: true, faults: { throttle: 0.8 }, visibilityTimeoutSeconds: 60 };
+    const { finished, log } = await story(group('a', 2), { any }, { attempts: 1, whenExhausted: 'hold' }, settings);
+    expect([seed, most, finished.at(-1)]).toEqual([seed, 1, 'a2']);
+    if (log.some(({ cause }) => cause === 'taken')) doubled++;
+  }
+  expect(doubled).toBeGreaterThan(1);
+});
