@@ -1,80 +1,72 @@
-import { deadLetterOn, discardOn, fifoHandler, RetryLater, retryOn } from 'sqs-unjam';
-import { crash, elapsedSeconds, simulate, sleep } from 'sqs-unjam/testing';
+import { deadLetterOn, discardOn, fifoBatchHandler, fifoHandler, holdOn, retryOn } from 'sqs-unjam';
+import { elapsedSeconds, simulate, sleep } from 'sqs-unjam/testing';
+import { actor, Flaky, Gap, Hopeless, Obsolete } from './actor.js';
+import { FOREVER } from './facts.js';
+import { toFaults } from './faults.js';
 
-class Flaky extends Error {}
-class Obsolete extends Error {}
-class Hopeless extends Error {}
-
-const ERRORS = {
-  throw: () => new Error('no'),
-  flaky: () => new Error('wrapped', { cause: new Flaky() }),
-  discard: () => new Obsolete(),
-  reject: () => new Hopeless(),
-  later: () => new RetryLater(20),
-};
 const HOOKS = {
   throw: () => Promise.reject(new Error('the hook failed')),
-  hang: () => sleep(Number.POSITIVE_INFINITY),
+  hang: () => sleep(FOREVER),
 };
 
-function toFaults({ aws, ...others }) {
-  if (typeof aws !== 'object') return { aws, ...others };
-  const isDown = (call, now) => call.match(aws.calls) && now >= aws.from && now < aws.from + aws.seconds;
-  return { aws: (call, now) => (isDown(call, now) ? aws.fault : undefined), ...others };
-}
+/** A message's body is its index. A mended one is negative, and tells which command gave it. */
+export const mendedBody = (commandIndex) => String(-1 - commandIndex);
 
-/** Runs a scenario. `runs` is what the user's function itself saw, so the checks do not rest on the consumer's word. */
-export async function actOut({ messages, options, settings }) {
-  const { timeoutSeconds } = settings;
-  const runs = [];
-  const runsOf = messages.map(() => []);
-  const latest = new Map();
-
-  async function work({ body, groupId }, context) {
-    const index = Number(body);
-    const { script, share } = messages[index];
-    const step = script[Math.min(runsOf[index].length, script.length - 1)];
-    const run = { index, step, startedAt: elapsedSeconds(), ended: false, overtaken: false };
-    runs.push(run);
-    runsOf[index].push(run);
-    latest.set(groupId, run);
-
-    if (step === 'hang') await sleep(Number.POSITIVE_INFINITY);
-    if (step === 'stall') await sleep(Number.POSITIVE_INFINITY, context.signal);
-    if (step === 'overstay') await sleep(timeoutSeconds * 20);
-    if (share > 0) await sleep(share * timeoutSeconds, index % 2 === 0 ? context.signal : undefined);
-    if (step === 'crash') await crash();
-    run.ended = true;
-    run.endedAt = elapsedSeconds();
-    run.overtaken = latest.get(groupId) !== run;
-    if (step in ERRORS) throw ERRORS[step]();
-  }
-
+function toHandler({ messages, options, settings }, { single, batch, isDown }) {
   const hook = HOOKS[options.hook];
-  const validate = (value) => (messages[value].invalid ? { issues: [{ message: 'no' }] } : { value });
-  const handler = fifoHandler(work, {
+  const validate = (value) => (messages[value]?.invalid ? { issues: [{ message: 'no' }] } : { value });
+  const given = {
     schema: options.schema ? { '~standard': { version: 1, vendor: 'test', validate } } : undefined,
     attempts: options.attempts,
     waitSeconds: options.waitSeconds,
-    rules: [retryOn(Flaky, options.flaky), discardOn(Obsolete), deadLetterOn(Hopeless)],
+    whenExhausted: options.whenExhausted,
+    outage: { off: false, healthCheck: { healthCheck: () => !isDown() } }[options.outage],
+    rules: [retryOn(Flaky, options.flaky), discardOn(Obsolete), deadLetterOn(Hopeless), holdOn(Gap)],
     concurrency: options.concurrency,
-    messageTimeoutSeconds: options.limitShare && options.limitShare * timeoutSeconds,
+    messageTimeoutSeconds: options.limitShare && options.limitShare * settings.timeoutSeconds,
     checkpoint: options.checkpoint,
     onRetry: hook,
     onDeadLetter: hook,
     onDiscard: hook,
-  });
+    onHold: hook,
+  };
+  return options.batch ? fifoBatchHandler(batch, given) : fifoHandler(single, given);
+}
+
+function toStep({ action, group, ...rest }, index) {
+  if (action === 'mend') return { ...rest, action: 'retry', groupId: `g${group ?? 0}`, body: mendedBody(index) };
+  return { ...rest, action, groupId: group === undefined || action === 'dismiss-outage' ? undefined : `g${group}` };
+}
+
+/** Runs a scenario, and returns what happened. */
+export async function actOut(scenario) {
+  const { messages, settings, commands = [], wrapperFailsSeconds = 0 } = scenario;
+  const acting = actor(scenario);
+  const { invocationOf, runs, runsOf } = acting;
+  const handler = toHandler(scenario, acting);
+
+  /** Stands for middleware that stores what the runs have buffered, so a run is undone when it throws. */
+  async function wrapped(event, context) {
+    Object.assign(invocationOf(), { runs: [], context });
+    const response = await handler(event, context);
+    if (elapsedSeconds() >= wrapperFailsSeconds) return response;
+    for (const run of invocationOf().runs) run.undone = true;
+    throw new Error('the wrapper failed');
+  }
 
   let atSeconds = 0;
   const input = messages.map(({ group, gapSeconds }, index) => {
     atSeconds += gapSeconds;
-    return { groupId: `g${group}`, body: String(index), atSeconds };
+    return { groupId: `g${group}`, body: String(index), attributes: { index }, atSeconds };
   });
-  const simulation = await simulate(handler, input, { ...settings, faults: toFaults(settings.faults) });
-  // The ledger may have been down, and the dead letter carries the verdict too.
-  for (const { body, attributes } of simulation.deadLetters) {
-    const verdict = attributes['unjam.verdict']?.StringValue;
-    if (verdict) simulation.messages[Number(body)].verdict ??= JSON.parse(verdict);
-  }
-  return { simulation, runs, runsOf, sentAt: input.map((message) => message.atSeconds) };
+  const steps = commands.map(toStep);
+  const simulation = await simulate(wrapped, input, {
+    ...settings,
+    faults: toFaults(settings.faults),
+    operator: steps,
+  });
+  const lettersOf = messages.map((_, index) =>
+    simulation.deadLetters.filter(({ attributes }) => Number(attributes.index.StringValue) === index),
+  );
+  return { simulation, runs, runsOf, lettersOf, steps, sentAt: input.map((message) => message.atSeconds) };
 }

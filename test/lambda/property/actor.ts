@@ -1,0 +1,98 @@
+import { RetryLater } from 'sqs-unjam';
+import { crash, elapsedSeconds, perProcess, sleep } from 'sqs-unjam/testing';
+import { FOREVER } from './facts.js';
+import { isDuring } from './faults.js';
+import { RESOURCES } from './shared-resources.js';
+
+export class Flaky extends Error {}
+export class Obsolete extends Error {}
+export class Hopeless extends Error {}
+export class Gap extends Error {}
+
+const ERRORS = {
+  throw: () => new Error('no'),
+  refused: () => Object.assign(new Error('connect ECONNREFUSED'), { code: 'ECONNREFUSED' }),
+  flaky: () => new Error('wrapped', { cause: new Flaky() }),
+  discard: () => new Obsolete(),
+  reject: () => new Hopeless(),
+  gap: () => new Gap(),
+  later: () => new RetryLater(20),
+};
+
+/**
+ * The user's function, which acts out a scenario. `runs` is what it saw itself, so the checks do not rest on the
+ * consumer's word. `runsOf` has the same by message, less the calls with several messages that came to nothing.
+ */
+export function actor({ messages, options, outage, settings: { timeoutSeconds }, shared }) {
+  const runs = [];
+  const runsOf = messages.map(() => []);
+  const latest = new Map();
+  const withResource = RESOURCES[shared]?.() ?? ((work) => work());
+  const invocationOf = perProcess(() => ({ runs: [] }));
+  const isDown = () => outage !== undefined && isDuring(outage, elapsedSeconds());
+
+  /** Past the message's time limit, or in the reserve, which is a tenth of the timeout, from 1 to 3 s. */
+  function isLate({ startedAt }) {
+    const reserveMs = Math.min(Math.max(timeoutSeconds * 100, 1_000), 3_000);
+    const isPastLimit = elapsedSeconds() - startedAt >= (options.limitShare ?? 1) * timeoutSeconds - 0.002;
+    return isPastLimit || invocationOf().context.getRemainingTimeInMillis() <= reserveMs;
+  }
+
+  function nextRun({ attributes, body }) {
+    const index = Number(attributes.index);
+    const { script, group } = messages[index];
+    const own = script[Math.min(runsOf[index].filter(({ down }) => !down).length, script.length - 1)];
+    const down = isDown();
+    return { index, group, body, down, step: down ? outage.step : own, startedAt: elapsedSeconds() };
+  }
+
+  function record(run) {
+    runs.push(run);
+    latest.set(run.group, run);
+    invocationOf().runs.push(run);
+    if (!run.together || run.ended) runsOf[run.index].push(run);
+  }
+
+  /** Takes the step's time, and notes of each of `begun` whether its group has gone on meanwhile. */
+  async function perform({ index, step }, share, begun, context) {
+    const look = () => {
+      for (const run of begun) run.overtaken ||= latest.get(run.group) !== run;
+    };
+    const signal = step === 'stall' || (share > 0 && index % 2 === 0) ? context.signal : undefined;
+    try {
+      // No process survives 20 timeouts of this, so `overstay` ends only if one is thawed or lives on by mistake.
+      for (let looks = 0; step === 'hang' || (step === 'overstay' && looks < 80); looks++) {
+        await sleep(timeoutSeconds / 4).then(look);
+      }
+      if (step === 'stall') await sleep(FOREVER, signal);
+      if (share > 0) await withResource(() => sleep(share * timeoutSeconds, signal), signal);
+      if (step === 'crash') await crash();
+    } finally {
+      look();
+    }
+  }
+
+  async function single(message, context) {
+    const run = nextRun(message);
+    record(run);
+    await perform(run, messages[run.index].share, [run], context);
+    Object.assign(run, { ended: true, endedAt: elapsedSeconds(), late: isLate(run) });
+    if (run.step in ERRORS) throw ERRORS[run.step]();
+  }
+
+  /** All or nothing: the first troubled message decides the call, and none moves on in its script unless all succeed. */
+  async function batch(given, context) {
+    if (given.length === 1) return single(given[0], context);
+    const all = given.map((message) => ({ ...nextRun(message), together: true }));
+    const heads = all.filter((run) => run === all.find(({ group }) => group === run.group));
+    heads.forEach(record);
+    const decisive = all.find(({ step }) => step !== 'ok') ?? all[0];
+    await perform(decisive, Math.max(...all.map(({ index }) => messages[index].share)), heads, context);
+    if (decisive.step in ERRORS) throw ERRORS[decisive.step]();
+    const now = elapsedSeconds();
+    for (const run of all)
+      record({ ...run, overtaken: false, startedAt: now, ended: true, endedAt: now, late: isLate(run) });
+  }
+
+  return { single, batch, isDown, invocationOf, runs, runsOf };
+}

@@ -1,0 +1,22 @@
+import { crash } from 'sqs-unjam/testing';
+
+export const isDuring = ({ from, seconds }, now) => now >= from && now < from + seconds;
+
+/** The enumeration's fault, at the `nth` AWS call. With `crash`, the process dies as the request leaves. */
+function atCall({ nth, fault, crash: dies, lasts }) {
+  let calls = 0;
+  let chosen;
+  return (call, now) => {
+    if (++calls !== nth) return lasts && call === chosen?.call && now < chosen.now + 2 ? fault : undefined;
+    chosen = { call, now };
+    if (dies) void crash();
+    return fault;
+  };
+}
+
+/** A scenario's faults, which are plain data so that a counterexample can be printed, as `simulate` takes them. */
+export function toFaults({ aws, ...others }) {
+  if (typeof aws !== 'object') return { aws, ...others };
+  if (aws.nth) return { aws: atCall(aws), ...others };
+  return { aws: (call, now) => (call.match(aws.calls) && isDuring(aws, now) ? aws.fault : undefined), ...others };
+}
