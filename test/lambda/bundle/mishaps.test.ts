@@ -64,3 +64,14 @@ test.concurrent('a batch invoked 178 s into a visibility timeout of 180 s runs o
   );
   expect({ started, finished }).toEqual({ started: names(5), finished: names(5) });
 });
+
+test.concurrent('groups that compute past the timeout together do so once: the environment then runs fewer', async () => {
+  const heads = [...'abcdefghijklmnopqrst'].map((groupId) => `${groupId}1`);
+  const parts = { any: { seconds: 0.05, act: 'compute' } };
+  const { finished, dead, events } = await stage(heads, parts, { timeoutSeconds: 30, maxConcurrency: 1 });
+
+  // Ten timers that are due together leave no moment for an AWS call, so the first batch cannot be saved.
+  expect(eventsOf(events, 'failed')).toMatchObject([{ invocation: 1, error: { name: 'Sandbox.Timedout' } }]);
+  expect({ dead, finished: [...new Set(finished)].sort() }).toEqual({ dead: [], finished: heads });
+  for (const name of heads.slice(10)) expect(times(finished, name)).toBe(1);
+});

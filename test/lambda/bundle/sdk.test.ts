@@ -5,13 +5,14 @@ const run = (entry, messages, settings = {}) =>
   runInVirtualTime({ entry: join(__dirname, entry), messages, maxConcurrency: 1, giveUpAfterSeconds: 50, ...settings });
 
 test('the SDK is neither loaded nor called until a message fails', async () => {
-  const calls = [];
+  const steps = [];
   const messages = ['healthy', 'flaky'].map((body) => ({ groupId: 'a', body }));
-  const intercept = ({ action }) => void calls.push(action);
-  const { entries } = await run('sdk-probe.ts', messages, { batchSize: 1, intercept });
+  const intercept = () => void steps.push('AWS call');
+  const onEvent = ({ type }) => ['delivered', 'returned'].includes(type) && steps.push(type);
+  const { entries } = await run('sdk-probe.ts', messages, { batchSize: 1, intercept, onEvent });
 
   expect(entries.filter(({ body }) => body).map(({ sdkLoaded }) => sdkLoaded)).toEqual([false, false, true]);
-  expect(calls).toEqual(['PutItem', 'ChangeMessageVisibilityBatch', 'BatchGetItem']);
+  expect(steps.slice(0, 4)).toEqual(['delivered', 'returned', 'delivered', 'AWS call']);
 });
 
 describe('through the SDK, a dead letter', () => {

@@ -1,0 +1,85 @@
+import { join } from 'node:path';
+import { eventsOf } from '../../../lib/local/scenario.js';
+import { seeded } from '../../../lib/testing/random.js';
+import { range } from '../../support/stories.js';
+import { runInVirtualTime } from '../../support/virtual-time/index.js';
+
+const OUTAGE_SECONDS = 1_800;
+
+/** Sends `count` messages to `groups` groups in turn, `everySeconds` apart. The outage begins at second `from`. */
+async function outage({ count, groups, everySeconds = 0, from, how = 'throw', poisons = [], flakySeconds = 0 }) {
+  const random = seeded(1);
+  const sent = range(count).map((name) => ({
+    name,
+    atSeconds: Math.floor((name - 1) * everySeconds),
+    isPoison: poisons.includes(name),
+    unluckyRuns: range(7).map(() => random() < 0.3),
+  }));
+  const until = from + OUTAGE_SECONDS;
+  const recording = await runInVirtualTime({
+    entry: join(__dirname, 'dependent.ts'),
+    messages: sent.map((one) => ({
+      groupId: `g${one.name % groups}`,
+      body: JSON.stringify(one),
+      atSeconds: one.atSeconds,
+    })),
+    environment: { OUTAGE: JSON.stringify({ how, from, until, flakyUntil: until + flakySeconds }) },
+    giveUpAfterSeconds: 3 * OUTAGE_SECONDS,
+  });
+
+  const said = (what) => recording.entries.flatMap((entry) => entry[what] ?? []);
+  const dead = recording.deadLetters.map(({ body }) => JSON.parse(body).name).sort((a, b) => a - b);
+  const byGroup = (names) => names.toSorted((a, b) => (a % groups) - (b % groups));
+  expect(recording.finished).toBe(true);
+  expect(byGroup([...new Set(said('finished'))])).toEqual(byGroup(range(count).filter((name) => !dead.includes(name))));
+
+  // The first success is all that can tell the handler that the outage has ended.
+  const lines = eventsOf(recording.events, 'log');
+  const recoveredAt = lines.find(({ at, line }) => at >= until && line.includes('"finished"')).at;
+  const startsAfter = lines.filter(({ at, line }) => at >= recoveredAt && line.includes('"started"'));
+  return {
+    dead,
+    secondsAfter: recording.seconds - until,
+    processes: new Set(recording.entries.flatMap(({ pid }) => pid ?? [])).size,
+    runsAfter: (name) => startsAfter.filter(({ line }) => JSON.parse(line).started === name).length,
+  };
+}
+
+const BUSY = { count: 1_000, groups: 50, everySeconds: 1.8, from: 5 };
+
+test('30 minutes of outage in several processes dead-letter only the poisons, within their attempts', async () => {
+  const poisons = [4, 17];
+  const { dead, processes, runsAfter } = await outage({ count: 40, groups: 4, from: 0, poisons, flakySeconds: 100 });
+  expect(dead).toEqual(poisons);
+  expect(processes).toBeGreaterThan(1);
+  expect(Math.max(...poisons.map(runsAfter))).toBeLessThanOrEqual(5);
+});
+
+// These take minutes together, most of it in starting a process after each crash.
+if (process.env.FULL_SIZE) {
+  jest.setTimeout(3_600_000);
+
+  test.each([
+    ['50 groups', BUSY, 180],
+    ['3 groups', { ...BUSY, groups: 3 }, 180],
+    ['a new group each minute', { count: 30, groups: 30, everySeconds: 60, from: 5 }, 180],
+    ['failure from the first message', { ...BUSY, everySeconds: 0, from: 0 }, 180],
+    ['runs that hang', { ...BUSY, how: 'hang' }, 360],
+    ['runs that crash', { ...BUSY, how: 'crash' }, 360],
+  ])('30 minutes of outage with %s dead-letter nothing', async (_, settings, seconds) => {
+    const { dead, secondsAfter } = await outage(settings);
+    expect(dead).toEqual([]);
+    expect(secondsAfter).toBeLessThanOrEqual(seconds);
+  });
+
+  test('30 minutes of outage with 2 groups dead-letter at most 2', async () => {
+    expect((await outage({ ...BUSY, groups: 2 })).dead.length).toBeLessThanOrEqual(2);
+  });
+
+  test('poisons among 1,000 messages go alone, and 30% of runs failing for 100 s afterwards cost nothing', async () => {
+    const poisons = range(20).map((number) => number * 49 - 40);
+    const { dead, runsAfter } = await outage({ ...BUSY, poisons, flakySeconds: 100 });
+    expect(dead).toEqual(poisons);
+    expect(Math.max(...poisons.map(runsAfter))).toBeLessThanOrEqual(5);
+  });
+}
