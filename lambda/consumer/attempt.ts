@@ -18,6 +18,8 @@ export async function attempt(invocation: Invocation, messages: Group, turn: Tur
     report.printCountsSoFar();
     await ledger.recordStart(delivery);
   }
+  const checking = outage.checkBeforeRun(delivery, ledger.historyOf(delivery));
+  if (checking) await checking;
   const { hasLostTime } = calls;
   const ending = await run(invocation, [delivery]);
   if (isRunaway(ending)) runaways.add(delivery);

@@ -5,9 +5,9 @@ import { fence } from './fence.js';
 import { runGroups } from './groups.js';
 import { type HandBack, handBackAfterFault } from './hand-back.js';
 import type { Invocation } from './invocation.js';
-import { recover, sendAhead } from './recovery.js';
+import { recover, sendAhead } from './recover.js';
+import { reviewWaits, yieldTaken } from './review-waits.js';
 import { ensureVisibility, isCovered, setWaits } from './visibility.js';
-import { reviewWaits, yieldTaken } from './waiting.js';
 
 /** One batch, from the ledger's memory of it to Lambda's response. A healthy one makes no AWS call on the way. */
 export async function consume(invocation: Invocation, groups: readonly Group[]): Promise<SQSBatchResponse> {

@@ -6,7 +6,7 @@ import type { BoundHook, Invocation } from './invocation.js';
 
 /** A hook runs under the same supervision as a message, and can be a runaway too. */
 export async function callHook<Details>(
-  { deadline, ledger, platform, report, runaways, supervisor }: Invocation,
+  { calls, deadline, ledger, platform, report, runaways, supervisor }: Invocation,
   delivery: Delivery,
   hook: BoundHook<Details & Abortable> | undefined,
   details: Details,
@@ -16,6 +16,7 @@ export async function callHook<Details>(
   const until = Math.max(deadline.workUntil, (platform.clock.now() + deadline.recordUntil) / 2);
   const work = ({ signal }: Abortable): unknown => hook(ledger.mended(delivery), { ...details, signal });
   const ending = await supervisor.run({ messageIds: [delivery.id] }, work, until);
+  calls.hasLostTime = true;
   if (ending.kind === 'returned') return;
   report.warn(`a hook failed, which does not change the message's fate: ${describe(ending.error)}`, delivery);
   if (isRunaway(ending)) runaways.add(delivery);

@@ -2,26 +2,27 @@ import type { Deadline } from '../core/deadline.js';
 import type { Delivery } from '../core/delivery.js';
 import type { History } from '../core/history.js';
 import { type OutageRecord, type Success, withSuccess } from '../core/outage.js';
-import type { Abortable, HealthCheck } from '../core/user-code.js';
+import type { HealthCheck } from '../core/user-code.js';
 import type { Charge } from '../policy/charge.js';
+import type { Ruling } from '../policy/decision.js';
+import { bringUpToDate, endOutage, withEvidence } from '../policy/evidence.js';
 import {
-  bringUpToDate,
-  endOutage,
   isCheckDoubtful,
   isOwedAttempts,
-  type Ruling,
+  type LastFailure,
+  type Ruled,
+  ruleInDoubt,
   ruleOnLastFailure,
-  withEvidence,
 } from '../policy/outage.js';
 import type { Policy } from '../policy/policy.js';
 import type { Calls } from '../store/calls.js';
 import { OutageRows } from '../store/outage-rows.js';
 import type { Supervisor } from '../supervisor/supervisor.js';
+import { checkHealth, type Health } from './health-check.js';
 import type { Memory } from './memory.js';
 
-/** The most time that one change of the record may take, and that a health check may take. */
+/** The most time that one change of the record may take. */
 const UPDATE_MS = 3_000;
-const CHECK_MS = 5_000;
 /** A change that loses to another invocation's is made again on a fresh read. */
 const MAX_ROUNDS = 4;
 
@@ -39,14 +40,39 @@ export class OutageWatch {
   /** This invocation's changes of the record, one after another, so that they do not defeat each other. */
   private updates: Promise<unknown> = Promise.resolve();
   private hasToldOfSuccess = false;
+  private healthBeforeRun: Map<Delivery, Health> | undefined;
+  /** Set when a spared message has succeeded, so that the health check is asked whether the outage is over. */
+  private checkAtEnd: (() => Promise<Health>) | undefined;
 
   constructor(private readonly around: Surroundings) {
     this.rows = new OutageRows(around.calls);
   }
 
-  /** Resolves when all that was noted in the background is stored, or given up. */
+  /** Resolves when all that was noted in the background is stored, or given up. For when nothing is running. */
   flush(): Promise<unknown> {
-    return this.updates;
+    const check = this.checkAtEnd;
+    this.checkAtEnd = undefined;
+    if (!check) return this.updates;
+    return this.inTurn(async () => {
+      if ((await check()) === 'up') await this.update((record) => ({ record: endOutage(record, this.now()) }));
+    });
+  }
+
+  /** The user's check, unless it has crashed the process when it was asked about this message. */
+  healthCheckFor(history: History): HealthCheck | undefined {
+    return history.checking ? undefined : this.around.policy.outage?.healthCheck;
+  }
+
+  /**
+   * A run that lasts until the deadline leaves no time to ask the check afterwards, and may still hold the connection
+   * that the check needs. So where that has happened before, the check is asked first.
+   */
+  checkBeforeRun(delivery: Delivery, history: History): Promise<void> | undefined {
+    const healthCheck = (history.timedOut || history.doubted) && this.healthCheckFor(history);
+    if (!healthCheck) return undefined;
+    return checkHealth(this.around, healthCheck, delivery).then((health) => {
+      this.healthBeforeRun = (this.healthBeforeRun ?? new Map()).set(delivery, health);
+    });
   }
 
   /** Tells the ledger only if this process has seen a failure, or this batch's read showed one. */
@@ -62,84 +88,83 @@ export class OutageWatch {
     if (isNewsHere || (isNewsThere && !this.hasToldOfSuccess)) {
       if (isNewsHere) memory.failedAt = undefined;
       this.hasToldOfSuccess = true;
-      void this.inTurn(() => this.rows.recordSuccess(success, this.timeFor(UPDATE_MS)));
+      void this.inTurn(() => this.rows.recordSuccess(success, this.until()));
     }
-    if (stored?.outage) void this.inTurn(() => this.closeIfOver(delivery, history, success));
+    if (!stored?.outage) return;
+
+    // A success ends an outage by itself, unless a health check declared that.
+    const healthCheck = stored.outage.sign === 'health-check' && history.sparedSince && this.healthCheckFor(history);
+    if (healthCheck) this.checkAtEnd = () => checkHealth(this.around, healthCheck, delivery);
+    else void this.inTurn(() => this.update((record) => ({ record }), success));
   }
 
   /** Only a last attempt waits for the ledger. For any other, what was read with the batch will do. */
   async ruleOn(delivery: Delivery, history: History, charge: Charge): Promise<Ruling> {
-    const { memory, policy } = this.around;
+    const { calls, memory, policy } = this.around;
     if (!policy.outage || !charge.canBeSpared) return 'count';
-    const { healthCheck, patienceMs } = policy.outage;
     memory.failedAt = charge.at;
 
     // Each failure offers the message's first again, in case the write of that one was lost.
     const first = { messageId: delivery.id, groupId: delivery.groupId, at: history.firstFailedAt ?? charge.at };
-    const addEvidence = (record: OutageRecord): OutageRecord => (healthCheck ? record : withEvidence(record, first));
     if (!charge.isLast) {
       const known = this.rows.record && this.upToDate(this.rows.record);
-      if (!healthCheck) void this.inTurn(() => this.update((record) => ['count', addEvidence(record)]));
+      void this.inTurn(() => this.update((record) => ({ record: withEvidence(record, first) })));
       return known && isOwedAttempts(known, history) ? 'restore' : 'count';
     }
 
-    const isHealthy = healthCheck && (await this.check(delivery, healthCheck));
-    const failure = { groupId: delivery.groupId, history, error: charge.error, isHealthy, patienceMs };
-    const ruling = await this.inTurn(async () => {
-      // What was read before the run is as old as the run was long.
-      this.rows.record = undefined;
-      return this.update((record) => ruleOnLastFailure(addEvidence(record), { ...failure, now: this.now() }));
+    const health = await this.healthAfter(delivery, history, charge);
+    const isHealthy = health && health === 'up';
+    const { patienceMs } = policy.outage;
+    const failure: LastFailure = { groupId: delivery.groupId, history, charge, isHealthy, patienceMs, now: this.now() };
+    if (health === 'unanswered') return ruleInDoubt({ ...failure, isHealthy: undefined });
+
+    const ruled = await this.inTurn(() => {
+      this.rows.forgetIfStale();
+      return this.update((record) => ruleOnLastFailure(withEvidence(record, first), failure));
     });
-    if (this.rows.record && isCheckDoubtful(this.upToDate(this.rows.record), { ...failure, now: this.now() })) {
-      this.around.calls.report.warn('healthCheck fails while other runs succeed, so it may be broken', delivery);
+    if (!ruled) return ruleInDoubt(failure);
+    if (isCheckDoubtful(ruled.record, failure)) {
+      calls.report.warn('healthCheck fails while other runs succeed, so it may be broken', delivery);
     }
-    return ruling ?? (isHealthy === false ? 'spare' : 'doubt');
+    return ruled.isStored ? ruled.ruling : (ruled.unlessStored ?? ruled.ruling);
   }
 
-  /** A success ends an outage by itself. Under a health check it only prompts the check, if the message was spared. */
-  private async closeIfOver(delivery: Delivery, { sparedSince }: History, success: Success): Promise<void> {
-    const healthCheck = this.around.policy.outage?.healthCheck;
-    if (!this.rows.record?.outage || (healthCheck && sparedSince === undefined)) return;
-    const isHealthy = healthCheck && (await this.check(delivery, healthCheck));
-    await this.update((record) => ['count', isHealthy ? endOutage(record, this.now()) : record], success);
+  private async healthAfter(delivery: Delivery, history: History, { reason }: Charge): Promise<Health | undefined> {
+    const healthCheck = this.healthCheckFor(history);
+    if (!healthCheck) return undefined;
+    const before = this.healthBeforeRun?.get(delivery);
+    if (before && reason === 'timed-out') return before;
+    const after = await checkHealth(this.around, healthCheck, delivery);
+    return after === 'unanswered' ? (before ?? after) : after;
   }
 
-  /** Applies `change` to the record, and stores the result if that differs. Returns nothing if it cannot. */
-  private async update(
-    change: (record: OutageRecord) => [Ruling, OutageRecord],
+  /** Applies `change` to the record, and stores the result if that differs. Returns nothing if it cannot be read. */
+  private async update<Change extends Pick<Ruled, 'record'>>(
+    change: (record: OutageRecord) => Change,
     success?: Success,
-  ): Promise<Ruling | undefined> {
+  ): Promise<(Change & { readonly isStored: boolean }) | undefined> {
     const { rows } = this;
-    const until = this.timeFor(UPDATE_MS);
-    let ruling: Ruling | undefined;
+    const until = this.until();
+    let changed: Change | undefined;
     for (let round = 0; round < MAX_ROUNDS && (round === 0 || this.now() < until); round++) {
       if (!rows.record) await rows.read(until);
       if (!rows.record) break;
       const stored = rows.record;
       const current = this.upToDate(stored, success);
-      const [found, next] = change(current);
+      changed = change(current);
+      const { record } = changed;
       // A success alone, or evidence that it disproves, is not worth a write.
       const isSame =
-        next.outage === stored.outage && JSON.stringify(next.evidence) === JSON.stringify(current.evidence);
-      if (isSame) return found;
-      if (await rows.replaceRecord(next, until)) {
-        this.around.calls.report.outageChanged(stored, next);
-        return found;
+        record.outage === stored.outage && JSON.stringify(record.evidence) === JSON.stringify(current.evidence);
+      if (isSame) return { ...changed, isStored: true };
+      const written = await rows.replaceRecord(record, until);
+      if (written === 'failed') break;
+      if (written === 'stored') {
+        this.around.calls.report.outageChanged(stored, record);
+        return { ...changed, isStored: true };
       }
-      // Giving up is for the one invocation whose write is stored. Any other ruling stands without its write.
-      ruling = found === 'count' && next.outage?.gaveUp !== stored.outage?.gaveUp ? 'spare' : found;
     }
-    return ruling;
-  }
-
-  /** Throwing, returning false and taking too long all mean "down". */
-  private async check({ id }: Delivery, healthCheck: HealthCheck): Promise<boolean> {
-    let answer: unknown;
-    const work = async ({ signal }: Abortable): Promise<void> => {
-      answer = await healthCheck({ signal });
-    };
-    const ending = await this.around.supervisor.run({ messageIds: [id] }, work, this.timeFor(CHECK_MS));
-    return ending.kind === 'returned' && answer !== false;
+    return changed && { ...changed, isStored: false };
   }
 
   private upToDate(record: OutageRecord, success = this.around.memory.lastSuccess): OutageRecord {
@@ -152,9 +177,9 @@ export class OutageWatch {
     return result;
   }
 
-  /** `ms` from now, but at most a third of the time that is left: the message's own write comes after. */
-  private timeFor(ms: number): number {
-    return this.now() + Math.min(ms, (this.around.deadline.recordUntil - this.now()) / 3);
+  /** An update takes at most a third of the time that is left, since the message's own write comes after. */
+  private until(): number {
+    return this.now() + Math.min(UPDATE_MS, (this.around.deadline.recordUntil - this.now()) / 3);
   }
 
   private now(): number {

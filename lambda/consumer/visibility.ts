@@ -45,7 +45,7 @@ export async function setWaits({ queue }: Invocation, handBacks: readonly HandBa
   if (waits.length > 0) await queue.hide(new Map(waits), until);
 }
 
-/** The earliest that the visibility timeout of this receive can end. It is exact if the group holds a first delivery. */
+/** The earliest that the visibility timeout of this receive can end. It is exact for a first delivery. */
 function hiddenUntil({ ledger, platform }: Invocation, group: Group): number {
   let receivedAt = 0;
   for (const delivery of group) {

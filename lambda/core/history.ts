@@ -19,11 +19,13 @@ export interface History {
   readonly postponed: number;
   /** Last attempts that were given back because of an outage. */
   readonly spared?: number;
-  /** Runs that were free because the handler's own AWS calls were slow or failed. */
+  /** Timeouts that were free because the run started late. */
   readonly excused?: number;
+  /** Last attempts that were free because it could not be found out whether there was an outage. */
+  readonly doubted?: number;
   /** It has timed out, so each further run is isolated. */
   readonly timedOut?: true;
-  /** Crashes in a row while it was watched. Present from its first crash on, also when back at 0. */
+  /** Crashes in a row while it was watched. Once a run has ended it is 0, not absent: its runs stay watched. */
   readonly crashes?: number;
 
   readonly firstFailedAt?: number;
@@ -32,8 +34,10 @@ export interface History {
   readonly openEndedSince?: number;
   /** When an outage first spared it. */
   readonly sparedSince?: number;
-  /** It has had its attempts restored after an outage. */
-  readonly restored?: true;
+  /** How often its attempts were restored after an outage. */
+  readonly restored?: number;
+  /** The health check was asked about it after a crash. Found on a later receive, this means that the check crashed. */
+  readonly checking?: true;
 
   /** It started while watched, and no end was recorded. Found on a later receive, this means a crash. */
   readonly started?: true;
@@ -88,6 +92,7 @@ export interface Failure {
   readonly error: unknown;
   readonly attempt: number;
   readonly attempts: Attempts;
+  readonly isCrash?: boolean;
   /** The message's history with this run counted. */
   readonly history: History;
 }
@@ -127,13 +132,15 @@ const HISTORY: Shape<History> = {
   postponed: count,
   spared: maybeCount,
   excused: maybeCount,
+  doubted: maybeCount,
   timedOut: flag,
   crashes: maybeCount,
   firstFailedAt: maybeCount,
   lastFailedAt: maybeCount,
   openEndedSince: maybeCount,
   sparedSince: maybeCount,
-  restored: flag,
+  restored: maybeCount,
+  checking: flag,
   started: flag,
   handedBack: optional(object({ receive: count, at: count })),
   singly: flag,
@@ -145,6 +152,11 @@ const HISTORY: Shape<History> = {
   settled: flag,
   vouchesFor: optional(listOf(text)),
 };
+
+/** Its wait, unless it has since been settled or given a verdict. */
+export function currentWait({ wait, settled, verdict }: History): Waiting | undefined {
+  return settled || verdict ? undefined : wait;
+}
 
 /** A message without a row has `NO_HISTORY`. A damaged row gives `undefined`. */
 export function parseHistory(row: Row | undefined): History | undefined {
@@ -158,7 +170,7 @@ export function toHistoryRow(
   { id, groupId }: { id: string; groupId: string },
   history: History,
 ): Row {
-  const list = history.verdict ? 'dead' : history.wait && !history.settled ? 'waiting' : undefined;
+  const list = history.verdict ? 'dead' : currentWait(history) ? 'waiting' : undefined;
   const listing = list && { list: listKey(queueName, list, groupId), groupId };
   return { id, version: history.version, json: JSON.stringify(history), listing };
 }

@@ -18,7 +18,7 @@ export interface Instruction {
 
 /**
  * An operator's call that wakes a message must reach SQS within this time of the moment at which the operator asked
- * for the message's row. The handler relies on that: see `consumer/waiting.ts`.
+ * for the message's row. The handler relies on that: see `consumer/review-waits.ts`.
  */
 export const WAKE_WITHIN_MS = 1_000;
 /** A woken message becomes visible after this time, which is longer than the handler waits for a late wake. */

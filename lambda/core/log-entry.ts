@@ -23,7 +23,7 @@ export const HAND_BACK_CAUSES = {
   'shared-call-timed-out': 'a call with several messages timed out, so they run singly next',
   runaway: 'work that ignored its signal is still running in its place',
   'ledger-failing': 'its start cannot be recorded, so a crash could not be traced',
-  'sent-ahead': 'a message that has crashed or timed out is about to run',
+  'sent-ahead': 'a message that has crashed or timed out needs an invocation to itself',
   taken: 'it was delivered twice after a wake, and the other invocation has it',
   exposed: 'its visibility timeout is nearly spent and was not extended',
   early: 'its wait is not over',

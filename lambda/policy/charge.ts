@@ -4,16 +4,19 @@ import { InvalidBody } from '../core/errors.js';
 import type { Failure, History } from '../core/history.js';
 import { describe, shortened } from '../core/thrown.js';
 import type { Reason, Verdict } from '../core/verdict.js';
-import type { AfterFailure, Situation, WaitOutcome } from './decision.js';
-import type { Ruling } from './outage.js';
+import type { AfterFailure, Ruling, Situation, WaitOutcome } from './decision.js';
+import { namesAnOutage } from './outage-errors.js';
 import type { Treatment } from './policy.js';
 import { waitAfter } from './schedule.js';
 import { floorSeconds, holdWaitSeconds, SPARED_SECONDS } from './waits.js';
 
 /** One crash proves nothing: a neighbour's stray promise, or an end that could not be recorded, looks the same. */
 export const CRASHES_TO_CONFIRM = 2;
-/** How many of a message's runs can be free because the handler's own AWS calls were slow or failed. */
+/** How many of a message's runs can be free for a late start, and how many more for doubt about an outage. */
 export const MAX_EXCUSES = 5;
+
+/** How often a message can be evidence of a relapse. Three unreachable tenants look like one after every success. */
+const MAX_RELAPSES = 3;
 
 const LIMITS = ['backstop', 'retention'] as const;
 
@@ -41,8 +44,7 @@ export function toCharge({ history, now }: Situation, error: unknown, treatment:
 }
 
 export function decideCharge(situation: Situation, charge: Charge, ruling: Ruling): AfterFailure {
-  const before =
-    ruling === 'restore' ? { ...withAllAttempts(situation.history), restored: true as const } : situation.history;
+  const before = ruling === 'restore' ? afterOutage(situation.history, charge) : situation.history;
   const history = { ...before, firstFailedAt: before.firstFailedAt ?? charge.at, lastFailedAt: charge.at };
   const failure = count(history, charge);
   const { treatment, error } = charge;
@@ -52,10 +54,10 @@ export function decideCharge(situation: Situation, charge: Charge, ruling: Rulin
     const seconds = waitAfter({ ...treatment, waitSeconds: SPARED_SECONDS }, 1, error, situation);
     return wait(situation, treatment, 'spare', { ...failure, history: spared }, seconds);
   }
-  const excused = (history.excused ?? 0) + 1;
-  if (ruling === 'doubt' && excused <= MAX_EXCUSES) {
+  const doubted = (history.doubted ?? 0) + 1;
+  if (ruling === 'doubt' && doubted <= MAX_EXCUSES) {
     const seconds = waitAfter(treatment, failure.attempt, error, situation);
-    return wait(situation, treatment, 'retry', { ...failure, history: { ...history, excused } }, seconds);
+    return wait(situation, treatment, 'retry', { ...failure, history: { ...history, doubted } }, seconds);
   }
   if (charge.isLast && ruling !== 'restore') {
     if (treatment.whenExhausted === 'discard') return { outcome: 'discard', failure };
@@ -85,11 +87,22 @@ function count(
   const crashes = (history.crashes ?? 0) + 1;
   // A first crash on the last attempt still needs confirming, so that attempt can be made twice.
   const attempt = Math.min(spent + crashes, attempts === 'unlimited' ? Infinity : attempts);
-  return { error, attempt, attempts, history: { ...counted, crashes } };
+  return { error, attempt, attempts, isCrash: true, history: { ...counted, crashes } };
 }
 
 function needsConfirming({ reason }: Pick<Charge, 'reason'>, { history }: Failure): boolean {
   return reason === 'crashed' && (history.crashes ?? 0) < CRASHES_TO_CONFIRM;
+}
+
+/**
+ * A database can come back for one second and fail again. One success then ends the outage, and every head fails anew.
+ * Retries are no evidence, so that would pass for a poison in every group. Hence a failure after an outage counts as a
+ * first failure again, if its error names an outage.
+ */
+function afterOutage(history: History, { error }: Charge): History {
+  const restored = (history.restored ?? 0) + 1;
+  const isRelapse = restored <= MAX_RELAPSES && namesAnOutage(error);
+  return { ...withAllAttempts(history), restored, firstFailedAt: isRelapse ? undefined : history.firstFailedAt };
 }
 
 export function withAllAttempts(history: History): History {
@@ -123,7 +136,7 @@ export function wait(
 function hold(situation: Situation, failure: Failure, reason: Reason): AfterFailure {
   const next = holdOrLimit(situation);
   if (typeof next !== 'number') return deadLetter(situation, failure, next);
-  return { outcome: 'hold', failure, waitSeconds: next, verdict: toVerdict(situation, failure, reason) };
+  return { outcome: 'hold', failure, waitSeconds: next, verdict: verdictOn(situation, failure, reason) };
 }
 
 /** The seconds of a held message's next wait, or else the limit of the queue that ends the hold. */
@@ -133,11 +146,15 @@ export function holdOrLimit({ budget }: Situation): number | (typeof LIMITS)[num
 }
 
 function deadLetter(situation: Situation, failure: Failure, reason: Reason): AfterFailure {
-  return { outcome: 'dead-letter', verdict: toVerdict(situation, failure, reason), failure };
+  return { outcome: 'dead-letter', verdict: verdictOn(situation, failure, reason), failure };
 }
 
-function toVerdict({ now, requestId }: Situation, { error, history }: Failure, reason: Reason): Verdict {
+function verdictOn(situation: Situation, { error, history }: Failure, reason: Reason): Verdict {
   const detail = reason === 'invalid-body' && error instanceof InvalidBody ? error.detail : undefined;
   const text = detail ? shortened(`${describe(error)}: ${detail}`) : describe(error);
-  return { reason, error: text, attempts: history.attempts, at: new Date(now).toISOString(), requestId };
+  return toVerdict(situation, reason, text, history.attempts);
+}
+
+export function toVerdict({ now, requestId }: Situation, reason: Reason, error: string, attempts: number): Verdict {
+  return { reason, error, attempts, at: new Date(now).toISOString(), requestId };
 }

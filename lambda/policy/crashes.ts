@@ -1,13 +1,16 @@
-// A crash leaves no code to record it, so it is found on a later receive. With `attempts: 3`:
+// A crash leaves no code to record it, so it is found on a later receive. With the default of 5 attempts:
 //
 //   receive 1  The batch runs as usual and the process dies. Nothing is written, and no one is blamed.
 //   receive 2  The batch is unexplained, so it is watched. "Started" is written, and the process dies again.
-//   receive 3  The message is found started: its first crash on record. It runs again, and dies.
-//   receive 4  Two in a row confirm that the crashes are its own. It has an attempt left, runs, and dies.
-//   receive 5  Three crashes have spent three attempts. It is dead-lettered without a run, and its followers go on.
+//   receive 3  The message is found started: its first crash on record. It runs again. If that run ends, in whatever
+//              way, the one crash is forgiven. Here it dies.
+//   receive 4  Two in a row confirm that the crashes are its own, and have spent two attempts. It runs, and dies.
+//   receive 7  Five crashes have spent five attempts. It is dead-lettered without a run, and its followers go on.
+//
+// With `attempts: 1` or 2, it is dead-lettered on receive 4. The counting itself is in `charge.ts`.
 
+import type { Deadline } from '../core/deadline.js';
 import type { History } from '../core/history.js';
-import type { QueueLimits } from '../core/settings.js';
 import { type Charge, CRASHES_TO_CONFIRM, toCharge } from './charge.js';
 import type { AfterFailure, Situation } from './decision.js';
 import type { Policy } from './policy.js';
@@ -20,9 +23,12 @@ export function chargeCrash({ history: { started: _, ...history }, ...rest }: Si
   return [situation, toCharge(situation, CRASH, situation.policy.otherwise, 'crashed')];
 }
 
-/** The batch took its time to come back after the crash. So a retry runs now, unless it is due a much longer wait. */
-export function hasWaitedAlready(decision: AfterFailure, { visibilityTimeoutSeconds }: QueueLimits): boolean {
-  return decision.outcome === 'retry' && decision.waitSeconds <= visibilityTimeoutSeconds;
+/**
+ * A watched batch that crashes comes back after the function's timeout, which serves as the retry's wait. Only the floor
+ * under `'unlimited'` can ask for more.
+ */
+export function hasWaitedAlready(decision: AfterFailure, { startedAt, endsAt }: Deadline): boolean {
+  return decision.outcome === 'retry' && decision.waitSeconds * 1000 <= endsAt - startedAt;
 }
 
 /** The history once a run has ended, in whatever way. A lone crash is forgiven; confirmed ones stay spent. */

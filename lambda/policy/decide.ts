@@ -13,7 +13,7 @@ import { firstMatch } from './rules.js';
 export interface Run extends Turn {
   readonly ending: Exclude<Ending, { kind: 'returned' }>;
   readonly deadline: Deadline;
-  /** Before it started, the handler repeated an AWS call, or paused after an operator's wake. */
+  /** Before it started, time went on a repeated AWS call, a pause after a wake, a hook or a health check. */
   readonly hasLostTime: boolean;
 }
 
@@ -69,7 +69,7 @@ function excuseTimeout({ history }: Situation, run: Run, { limit, startedAt }: T
   if (!run.first) return { outcome: 'hand-back', cause: 'cut-short' };
 
   // Loading the SDK and reading the ledger come before every retry, and are no excuse unless they took half of the
-  // time. A repeated call is one if it made the start late by a twentieth: 1.35 s, with a timeout of 30 s.
+  // time. Other lost time is one if it made the start late by a twentieth: 1.35 s, with a timeout of 30 s.
   const { startedAt: from, readUntil, workUntil } = run.deadline;
   const isLate = startedAt > (run.hasLostTime ? from + (workUntil - from) / 20 : readUntil);
   const excused = (history.excused ?? 0) + 1;

@@ -58,3 +58,14 @@ export interface Turn {
   /** How many groups may run at once. With 1, its run is isolated. */
   readonly lanes: number;
 }
+
+/** What the queue's recent past means for one failure. */
+export type Ruling =
+  /** The failure counts. */
+  | 'count'
+  /** An outage has ended since the message began to fail, so this is its first failure that counts. */
+  | 'restore'
+  /** It was the last attempt, and is given back. */
+  | 'spare'
+  /** It was the last attempt, and it could not be found out whether there is an outage. */
+  | 'doubt';

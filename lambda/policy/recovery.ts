@@ -5,6 +5,8 @@ import { isLastReceive } from './budget.js';
 import type { Decision } from './decision.js';
 import { stateOf } from './state.js';
 
+const MAX_PASSED_OVER = 5;
+
 /** How a batch runs, given what went wrong with its messages before. */
 export interface RecoveryPlan {
   /**
@@ -15,7 +17,7 @@ export interface RecoveryPlan {
   readonly mode: 'normal' | 'isolated' | 'watched';
   /** The groups that stay in this invocation, in the order in which they get their turn. */
   readonly groups: readonly Group[];
-  /** Groups to hand back before anything runs, so that they neither wait for a suspect nor go down with it. */
+  /** Groups to hand back before anything runs, so that no group waits for a suspect or goes down with it. */
   readonly sentAhead: readonly Group[];
   /** Groups that came back without having been handed back: after a crash, a hard timeout or a throttle. */
   readonly unexplained: readonly Group[];
@@ -52,10 +54,12 @@ export function planRecovery(
   const idle = heads.filter(({ toRun }) => toRun.length === 0);
   const unexplained = running.filter(({ state }) => state === 'unexplained');
 
-  // A suspect's last run crashed, or one of its runs timed out. Its group gets the invocation to itself.
-  const suspect = running.find(({ toRun }) => toRun.some(({ crashes, timedOut }) => crashes || timedOut));
-  const others = running.filter((one) => one !== suspect);
-  const sentAhead = suspect && !others.some(({ group }) => isLastReceive(group, limits)) ? others : [];
+  // A suspect's last run crashed, or one of its runs timed out. Its group gets the invocation to itself, unless a group
+  // with no suspect has been passed over too often. Then it is the suspects that make way.
+  const suspects = running.filter(({ toRun }) => toRun.some(({ crashes, timedOut }) => crashes || timedOut));
+  const isOverdue = running.some((one) => !suspects.includes(one) && one.passedOver > MAX_PASSED_OVER);
+  const inTheWay = isOverdue || !suspects[0] ? suspects : running.filter((one) => one !== suspects[0]);
+  const sentAhead = inTheWay.some(({ group }) => isLastReceive(group, limits)) ? [] : inTheWay;
   const staying = running.filter((one) => !sentAhead.includes(one));
 
   const mayCrash = staying.some(
@@ -63,7 +67,7 @@ export function planRecovery(
   );
   const groupsOf = (some: typeof heads): Group[] => some.map(({ group }) => group);
   return {
-    mode: mayCrash ? 'watched' : suspect ? 'isolated' : 'normal',
+    mode: mayCrash ? 'watched' : staying.some((one) => suspects.includes(one)) ? 'isolated' : 'normal',
     groups: groupsOf([...idle, ...staying]),
     sentAhead: groupsOf(sentAhead),
     unexplained: groupsOf(unexplained),

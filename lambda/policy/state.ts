@@ -3,7 +3,7 @@ import type { History } from '../core/history.js';
 /** Where a message stands when it is received. docs/failures.md has the diagram. */
 export type State = 'new' | 'waiting' | 'held' | 'unexplained' | 'crashed' | 'verdict' | 'settled';
 
-/** For the head of a group. Its followers come back with it, and have no hand-back of their own on record. */
+/** Only a head can be told `waiting` from `unexplained`, since its followers have no hand-back of their own on record. */
 export function stateOf({ settled, verdict, started, handedBack, held }: History, receiveCount: number): State {
   if (settled) return 'settled';
   if (started) return 'crashed';

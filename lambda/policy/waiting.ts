@@ -1,8 +1,8 @@
 // What becomes of a message that is received while a wait is on its record.
 
-import type { History } from '../core/history.js';
+import { currentWait, type History } from '../core/history.js';
 import type { Instruction } from '../core/instruction.js';
-import { holdOrLimit, withAllAttempts } from './charge.js';
+import { holdOrLimit, toVerdict, withAllAttempts } from './charge.js';
 import type { Decision, Situation } from './decision.js';
 
 /** SQS's clock and ours may differ by this much. */
@@ -29,13 +29,13 @@ export function takenUntil(
 
 /** For a message with no instruction to obey. Without a decision, it takes its turn as usual. */
 export function decideWaiting(situation: Situation): Decision | undefined {
-  const { budget, history, now, requestId } = situation;
-  const { held, settled, verdict, wait } = history;
-  if (!wait || settled || verdict) return undefined;
+  const { budget, history, now } = situation;
+  const [held, wait] = [history.held, currentWait(history)];
+  if (!wait) return undefined;
   if (held) {
     const next = holdOrLimit(situation);
     if (typeof next === 'number') return { outcome: 'keep-waiting', wait, waitSeconds: next };
-    return { outcome: 'dead-letter', verdict: { ...held, reason: next, at: new Date(now).toISOString(), requestId } };
+    return { outcome: 'dead-letter', verdict: toVerdict(situation, next, held.error, held.attempts) };
   }
   // Each return costs a receive. Where those or the days run low, an early run is the lesser harm.
   if (!isEarly(history, now) || budget.backstop !== 'plenty' || budget.retention === 'none') return undefined;
@@ -44,16 +44,11 @@ export function decideWaiting(situation: Situation): Decision | undefined {
 }
 
 /** The history once an operator's instruction is obeyed. A retry changes no count, unless the message was held. */
-export function obey({ history: { held, ...history }, now, requestId }: Situation, instruction: Instruction): History {
+export function obey(situation: Situation, instruction: Instruction): History {
+  const { held, ...history } = situation.history;
   const obeyed = { ...history, obeyed: instruction.version };
-  if (instruction.action === 'retry') return held ? { ...withAllAttempts(obeyed), excused: undefined } : obeyed;
-  const error = history.wait?.error ?? 'none on record';
-  const verdict = {
-    reason: 'skipped',
-    error,
-    attempts: history.attempts,
-    at: new Date(now).toISOString(),
-    requestId,
-  } as const;
+  if (instruction.action === 'retry')
+    return held ? { ...withAllAttempts(obeyed), excused: undefined, doubted: undefined } : obeyed;
+  const verdict = toVerdict(situation, 'skipped', history.wait?.error ?? 'none on record', history.attempts);
   return { ...obeyed, started: undefined, verdict };
 }

@@ -12,6 +12,9 @@ const LEAST_PATIENCE_MS = 250;
 /** One try for some items. A batch call answers with the entries that it refused. */
 type Call<Item> = (services: Services, asked: readonly Item[], signal: AbortSignal) => Promise<Refused | undefined>;
 
+/** `outdated` means that the table holds a later version. After `failed`, the row may or may not be stored. */
+export type Written = 'stored' | 'outdated' | 'failed';
+
 /** Rows by id, as `Table.read` gives them. */
 export type Rows = ReadonlyMap<string, Row | undefined>;
 
@@ -20,7 +23,7 @@ export type Rows = ReadonlyMap<string, Row | undefined>;
  * of a call that hangs, or of entries refused under HTTP 200. None rejects: one that fails for good is logged.
  */
 export class Calls {
-  /** The handler has taken time from the user's function, for one by repeating a call. */
+  /** Something has taken time from the user's function: a repeated call, a pause after a wake, a hook or a check. */
   hasLostTime = false;
 
   constructor(
@@ -72,8 +75,7 @@ export class Calls {
     return rows;
   }
 
-  /** `outdated` means that the table holds a later version. After `failed`, the row may or may not be stored. */
-  async writeRow(until: number, task: Task, row: Row, about: Subject = row): Promise<'stored' | 'outdated' | 'failed'> {
+  async writeRow(until: number, task: Task, row: Row, about: Subject = row): Promise<Written> {
     let isStored = false;
     const failed = await this.retryUntil(until, task, [about], async ({ table }, _, signal) => {
       isStored = await table.write(row, signal);

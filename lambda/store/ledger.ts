@@ -9,7 +9,7 @@ import type { Calls, Rows } from './calls.js';
 /** Writes on receive 7 have versions from 700 up, so a write left over from receive 6 always loses. */
 const VERSIONS_PER_RECEIVE = 100;
 
-export type NewWait = Pick<Waiting, 'state' | 'error' | 'attempt' | 'attempts' | 'until' | 'giveUpAt'>;
+type NewWait = Pick<Waiting, 'state' | 'error' | 'attempt' | 'attempts' | 'until' | 'giveUpAt'>;
 
 /** The histories of one batch's messages. Each `record…` stores one, and returns whether DynamoDB confirmed that. */
 export class BatchLedger {
@@ -31,11 +31,6 @@ export class BatchLedger {
 
   readonly historyOf = (delivery: Delivery): History => this.histories.get(delivery) ?? NO_HISTORY;
 
-  isWaiting(delivery: Delivery): boolean {
-    const { wait, settled, verdict } = this.historyOf(delivery);
-    return wait !== undefined && !settled && !verdict;
-  }
-
   /** The message as the user's code gets it: with the body that an operator has mended, if one has. */
   mended(delivery: Delivery): Delivery {
     return this.mendedCopies.get(delivery) ?? delivery;
@@ -56,7 +51,9 @@ export class BatchLedger {
 
   /** Changes a history in memory. The next `record…` for that message stores the change with its own. */
   stage(delivery: Delivery, history: History): void {
-    this.histories.set(delivery, history);
+    // A decision can rest on a history from before the latest write.
+    const { version } = this.historyOf(delivery);
+    this.histories.set(delivery, history.version < version ? { ...history, version } : history);
   }
 
   /**
@@ -86,6 +83,11 @@ export class BatchLedger {
     const until = (this.now() + this.deadline.workUntil) / 2;
     const isLedgerSound = !this.historyOf(delivery).crashes || (await this.write(delivery, {}, until));
     if (isLedgerSound) await this.write(delivery, { started: true }, until);
+  }
+
+  /** Marks a message that was found started, in case the health check is what crashes. Its next write removes the mark. */
+  recordCheck(delivery: Delivery): Promise<boolean> {
+    return this.write(delivery, { checking: true }, this.deadline.readUntil);
   }
 
   /** Explains the message's next receive, which would otherwise look like the return of a batch that crashed. */

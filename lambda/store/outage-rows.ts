@@ -9,13 +9,16 @@ import {
   toSuccessRow,
   withSuccess,
 } from '../core/outage.js';
-import type { Calls, Rows } from './calls.js';
+import type { Calls, Rows, Written } from './calls.js';
+
+const FRESH_MS = 500;
 
 /** The queue's own two rows, as one invocation last saw them. */
 export class OutageRows {
   readonly ids: readonly [record: string, success: string];
   /** With the success of the other row in it. */
   record: OutageRecord | undefined;
+  private readAt = 0;
 
   constructor(private readonly calls: Calls) {
     const { queueName } = calls.platform;
@@ -25,8 +28,14 @@ export class OutageRows {
   /** Takes them from a read that included `ids`. If either is missing from it, nothing is known. */
   open(rows: Rows): void {
     const [record, success] = this.ids;
+    this.readAt = this.calls.platform.clock.now();
     const both = withSuccess(parseOutageRecord(rows.get(record)), parseSuccess(rows.get(success)));
     this.record = rows.has(record) && rows.has(success) ? both : undefined;
+  }
+
+  /** What was read before a run is as old as the run was long. */
+  forgetIfStale(): void {
+    if (this.calls.platform.clock.now() > this.readAt + FRESH_MS) this.record = undefined;
   }
 
   async read(until: number): Promise<void> {
@@ -34,12 +43,12 @@ export class OutageRows {
     this.open(await this.calls.readRows(until, wanted));
   }
 
-  /** Returns whether it is stored. If not, another invocation was first or the call failed, and nothing is known. */
-  async replaceRecord(record: OutageRecord, until: number): Promise<boolean> {
+  /** Unless it is stored, nothing is known afterwards. `outdated` means that another invocation was first. */
+  async replaceRecord(record: OutageRecord, until: number): Promise<Written> {
     const row = toNextOutageRow(this.calls.platform.queueName, record);
-    const isStored = (await this.calls.writeRow(until, 'record-outage', row)) === 'stored';
-    this.record = isStored ? { ...record, version: row.version } : undefined;
-    return isStored;
+    const written = await this.calls.writeRow(until, 'record-outage', row);
+    this.record = written === 'stored' ? { ...record, version: row.version } : undefined;
+    return written;
   }
 
   async recordSuccess(success: Success, until: number): Promise<void> {

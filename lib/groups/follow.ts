@@ -32,6 +32,8 @@ export async function follow(
     const [{ verdict, settled }, now] = [history, clock.now()];
     const wait = waitOf(history, now);
     if (verdict && (settled || now > Date.parse(verdict.at) + CONFIRM_MS)) return { kind: 'dead-lettered', verdict };
+    // A row that is missing or damaged tells nothing.
+    if (history.version === 0) return undefined;
     // A success is not recorded as settled, since Lambda deletes the message. It only ends the wait.
     if (!verdict && (settled || !history.wait)) return { kind: 'settled' };
     if (!wait && !verdict) return undefined;

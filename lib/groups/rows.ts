@@ -1,4 +1,4 @@
-import { type History, NO_HISTORY, parseHistory, type Waiting } from '../../lambda/core/history.js';
+import { currentWait, type History, NO_HISTORY, parseHistory, type Waiting } from '../../lambda/core/history.js';
 import type { Row } from '../../lambda/core/ledger.js';
 import { readRows } from '../ledger/read-rows.js';
 import type { Ports } from './ports.js';
@@ -12,8 +12,9 @@ export async function readHistory(ports: Ports, messageId: string): Promise<Hist
 }
 
 /** The message's wait, unless it has left the queue or is about to. */
-export function waitOf({ wait, verdict, settled }: History, now: number): Waiting | undefined {
-  return verdict || settled || !wait || wait.expiresAt <= now ? undefined : wait;
+export function waitOf(history: History, now: number): Waiting | undefined {
+  const wait = currentWait(history);
+  return wait && wait.expiresAt > now ? wait : undefined;
 }
 
 /** The function's timeout. */

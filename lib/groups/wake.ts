@@ -1,6 +1,6 @@
 // A message that is made visible while it runs would run twice at once. So it is woken only with the receipt handles of
 // a row that was read a moment ago, only after the invocation that wrote them has ended, and only if it would not soon
-// be received anyway. The handler's half of this is in `lambda/consumer/waiting.ts`.
+// be received anyway. The handler's half of this is in `lambda/consumer/review-waits.ts`.
 
 import { pause } from '../../lambda/core/clock.js';
 import type { History } from '../../lambda/core/history.js';

@@ -4,7 +4,7 @@ import { fail, range, story } from './stories.js';
 export const MINUTE = 60;
 export const HOUR = 3_600;
 
-/** `OUTAGE_SEEDS=100 npx jest outage` tries more seeds than the usual one. */
+/** `OUTAGE_SEEDS=100 npx jest outage` tries more seeds than the usual one, and a larger `busy` queue. */
 export const SEEDS = range(Number(process.env.OUTAGE_SEEDS ?? 1));
 
 /** `count` messages dealt to the groups in turn, one every `gap` seconds. Bodies are `g0-1`, `g1-1`, `g0-2`, … */
@@ -13,6 +13,9 @@ export const traffic = (count, groups, gap = 0, from = 0) =>
     const groupId = `g${(number - 1) % groups}`;
     return { groupId, body: `${groupId}-${Math.ceil(number / groups)}`, atSeconds: from + (number - 1) * gap };
   });
+
+/** Twenty messages in each of 8 groups, or of 50 in a long search. */
+export const busy = (gap = 0) => (process.env.OUTAGE_SEEDS ? traffic(1_000, 50, gap) : traffic(160, 8, gap));
 
 /** Every run calls a dependency that is down as `script` says. The bodies in `poisons` fail in any case. */
 export async function outage(messages, script, { poisons = [], ...options } = {}, settings = {}) {

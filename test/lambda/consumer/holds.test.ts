@@ -64,9 +64,9 @@ test('a held message is received once an hour', async () => {
   expect(logged('hold').map(({ waitSeconds }) => waitSeconds)).toEqual(Array(11).fill(HOUR));
 });
 
-test('an outage comes before a hold', async () => {
-  const { finished } = await outage(traffic(20, 10), { untilSeconds: 1_800 }, HOLD);
-  expect(finished).toHaveLength(20);
+test('an outage comes before a hold, however long it lasts', async () => {
+  const { finished } = await outage(traffic(6, 3), { untilSeconds: 3 * HOUR }, HOLD);
+  expect(finished).toHaveLength(6);
 });
 
 test('a retry gives a held message all its attempts again, and is logged', async () => {

@@ -1,5 +1,5 @@
 import { discardOn } from 'sqs-unjam';
-import { sleep } from 'sqs-unjam/testing';
+import { crash, sleep } from 'sqs-unjam/testing';
 import { fail, group, story } from '../../support/stories.js';
 
 class Obsolete extends Error {}
@@ -40,4 +40,15 @@ describe.each(['onRetry', 'onDeadLetter', 'onDiscard'])('%s', (name) => {
     expect(messages.map(({ fate }) => fate)).toEqual(['dead-lettered', 'discarded', 'succeeded']);
     expect(logged('warning')).toMatchObject([{ message: expect.stringContaining('a hook failed') }]);
   });
+});
+
+test('the time that a hook took is not charged to the next message', async () => {
+  const acts = { a1: crash, a2: (_, { signal }) => sleep(20, signal) };
+  const { dead } = await story(group('a', 2), acts, { attempts: 1, onDeadLetter: () => sleep(10) });
+  expect(dead).toEqual(['a1']);
+});
+
+test('a hook that hangs on the last receive does not make a second dead letter', async () => {
+  const options = { onDeadLetter: () => sleep(Number.POSITIVE_INFINITY) };
+  expect((await story(group('a', 1), { a1: () => fail() }, options, { maxReceiveCount: 1 })).dead).toEqual(['a1']);
 });

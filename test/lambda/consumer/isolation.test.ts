@@ -115,6 +115,15 @@ test('other groups do not wait for a message that is known to hang', async () =>
   expect(startTimes.b1[0]).toBeLessThan(33);
 });
 
+test('a healthy group is not passed over without end for groups that hang', async () => {
+  const any = (run, { signal }, { body }) => {
+    if (body === 'h1' && run < 5) fail();
+    return sleep(body[0] === 'h' ? 4 : FOREVER, signal);
+  };
+  const { messages } = await story([...group('h', 20), ...traffic(30, 30)], { any }, {}, { untilSeconds: 600 });
+  for (const message of messages.slice(0, 20)) expect(message.fate).toBe('succeeded');
+});
+
 describe('a wrapper that writes what the function has buffered', () => {
   async function buffering(healsAt, settings) {
     const written = [];

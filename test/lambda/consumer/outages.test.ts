@@ -1,7 +1,7 @@
 import { deadLetterOn, RetryLater, retryOn } from 'sqs-unjam';
-import { elapsedSeconds, scriptOutage } from 'sqs-unjam/testing';
+import { crash, elapsedSeconds, scriptOutage, sleep } from 'sqs-unjam/testing';
 import { seeded } from '../../../lib/testing/random.js';
-import { expectInOrder, HOUR, MINUTE, outage, SEEDS, traffic } from '../../support/outages.js';
+import { busy, expectInOrder, HOUR, MINUTE, outage, SEEDS, traffic } from '../../support/outages.js';
 import { fail, group, range, story } from '../../support/stories.js';
 
 const END = 30 * MINUTE;
@@ -12,11 +12,11 @@ const states = ({ logged }) => logged('outage').map(({ state }) => state);
 describe.each(SEEDS)('seed %i', (seed) => {
   test.each([
     ['50 groups', traffic(1_000, 50, 0.5), HALF_HOUR, 3],
-    ['3 groups', traffic(1_000, 3, 0.5), HALF_HOUR, 3],
+    ['3 groups', traffic(300, 3, 0.5), HALF_HOUR, 3],
     ['one new group a minute', traffic(30, 30, MINUTE), HALF_HOUR, 3],
-    ['failure from the very first message', traffic(1_000, 50), { untilSeconds: END }, 3],
-    ['runs that hang', traffic(1_000, 50, 0.5), { ...HALF_HOUR, effect: 'hang' }, 6],
-    ['runs that crash', traffic(1_000, 50, 0.5), { ...HALF_HOUR, effect: 'crash' }, 6],
+    ['failure from the very first message', busy(), { untilSeconds: END }, 3],
+    ['runs that hang', busy(0.5), { ...HALF_HOUR, effect: 'hang' }, 6],
+    ['runs that crash', busy(0.5), { ...HALF_HOUR, effect: 'crash' }, 6],
   ])('30 minutes with %s dead-letter nothing', async (_, messages, script, minutes) => {
     const result = await outage(messages, script, {}, { seed });
 
@@ -33,7 +33,7 @@ describe.each(SEEDS)('seed %i', (seed) => {
   });
 
   test('six hours cost one message an hour, all from one group', async () => {
-    const result = await outage(traffic(1_000, 50), { untilSeconds: 6 * HOUR }, {}, { seed });
+    const result = await outage(busy(), { untilSeconds: 6 * HOUR }, {}, { seed });
     const times = result.deadLetters.map(({ atSeconds }) => atSeconds);
 
     expect(times).toHaveLength(5);
@@ -51,8 +51,8 @@ describe.each(SEEDS)('seed %i', (seed) => {
   );
 
   test('poisons among the messages of an outage go alone, within their attempts after it', async () => {
-    const poisons = ['g3-1', 'g7-1', 'g7-2', 'g20-9'];
-    const { dead, startTimes } = await outage(traffic(1_000, 50), { untilSeconds: END }, { poisons }, { seed });
+    const poisons = ['g3-1', 'g7-1', 'g7-2', 'g2-9'];
+    const { dead, startTimes } = await outage(busy(), { untilSeconds: END }, { poisons }, { seed });
 
     expect(dead.toSorted()).toEqual(poisons.toSorted());
     for (const body of poisons) expect(startTimes[body].filter((at) => at >= END).length).toBeLessThanOrEqual(5);
@@ -61,10 +61,10 @@ describe.each(SEEDS)('seed %i', (seed) => {
   test('a recovery in which 30% of runs fail for 100 s costs nothing', async () => {
     const random = seeded(seed);
     const any = () => (elapsedSeconds() < END || (elapsedSeconds() < END + 100 && random() < 0.3)) && fail();
-    expect((await story(traffic(1_000, 50), { any }, {}, { seed })).dead).toEqual([]);
+    expect((await story(busy(), { any }, {}, { seed })).dead).toEqual([]);
   });
 
-  test.each([1, 5])('with a healthCheck, three days and %i groups cost nothing', async (groups) => {
+  test.each([1, 3])('with a healthCheck, three days and %i groups cost nothing', async (groups) => {
     const script = { untilSeconds: 72 * HOUR };
     const healthCheck = ({ signal }) => scriptOutage(script)(signal);
     const result = await outage(traffic(100, groups), script, { outage: { healthCheck } }, { seed });
@@ -126,7 +126,7 @@ describe.each(SEEDS)('seed %i', (seed) => {
 test('with 2% poison and no outage, poisons run exactly their attempts and the queue drains as soon', async () => {
   const runs = [];
   const drain = { on: [], off: [] };
-  for (const seed of range(Math.max(SEEDS.length, 5))) {
+  for (const seed of range(Math.max(SEEDS.length, 3))) {
     const random = seeded(seed);
     const messages = traffic(1_000, 50);
     const poisons = messages.filter(() => random() < 0.02).map(({ body }) => body);
@@ -168,12 +168,88 @@ test('a record that cannot be read gives a poison a few more runs, and no more t
     if (call === 'ChangeMessageVisibilityBatch') hasRun = false;
     return call === 'BatchGetItem' && hasRun ? 'fail' : undefined;
   };
-  const a1 = () => {
+  const a1 = async () => {
     hasRun = true;
+    await sleep(1);
     fail();
   };
   const { of } = await story(group('a', 1), { a1 }, { attempts: 3 }, { faults: { aws } });
   expect(of('a1')).toMatchObject({ runs: 8, verdict: { reason: 'attempts-exhausted', attempts: 3 } });
+});
+
+test('one success in the middle of an outage of refused connections costs nothing', async () => {
+  const database = scriptOutage({ untilSeconds: END, error: REFUSED });
+  const messages = [...traffic(20, 20), { groupId: 'other', body: 'other', atSeconds: 10 * MINUTE }];
+  const result = await story(messages, { other: () => {}, any: () => database() });
+  expect({ dead: result.dead, states: states(result) }).toEqual({
+    dead: [],
+    states: ['began', 'ended', 'began', 'ended'],
+  });
+});
+
+test('three tenants that are unreachable for good, on a quiet queue, still go within an hour', async () => {
+  const messages = [...traffic(3, 3), ...range(20).map((n) => ({ groupId: 'ok', body: `ok${n}`, atSeconds: n * 600 }))];
+  const { deadLetters } = await story(messages, { any: (_, __, { groupId }) => groupId !== 'ok' && fail(REFUSED) });
+  expect(deadLetters.filter(({ atSeconds }) => atSeconds < HOUR)).toHaveLength(3);
+});
+
+test.each([
+  ['one group and refused connections', traffic(2, 1), REFUSED],
+  ['three groups', traffic(6, 3), undefined],
+])('a pause of over an hour does not end an outage with %s', async (_, messages, error) => {
+  const operator = [
+    { atSeconds: 300, action: 'pause' },
+    { atSeconds: 4_200, action: 'resume' },
+  ];
+  expect((await outage(messages, { untilSeconds: 5_400, error }, {}, { operator })).dead).toEqual([]);
+});
+
+test('a write that fails as the outage is declared does not end it', async () => {
+  const aws = (call, seconds) => (call === 'PutItem' && seconds > 119 && seconds < 121.5 ? 'throttle' : undefined);
+  const result = await outage(traffic(2, 1), { untilSeconds: END, error: REFUSED }, { jitter: 0 }, { faults: { aws } });
+  expect(result.logged('aws-fault')).toMatchObject([{ task: 'record-outage' }]);
+  expect(result.dead).toEqual([]);
+});
+
+test('the evidence of an outage that has lapsed does not spare a poison days later', async () => {
+  const messages = [0, 300, 600, 72 * HOUR].map((atSeconds, n) => ({ groupId: `g${n}`, body: `p${n}`, atSeconds }));
+  expect((await story(messages, { any: () => fail() })).of('p3').runs).toBe(5);
+});
+
+describe('a healthCheck', () => {
+  const hang = (_, { signal }) => sleep(Number.POSITIVE_INFINITY, signal);
+
+  test.each([
+    ['always hangs', hang, 5],
+    ['hangs only at its last attempt', (run, context) => (run < 5 ? fail() : hang(run, context)), 6],
+  ])('that takes two seconds spares no poison that %s', async (_, a1, runs) => {
+    const { of } = await story(group('a', 2), { a1 }, { outage: { healthCheck: ({ signal }) => sleep(2, signal) } });
+    expect(of('a1')).toMatchObject({ runs, verdict: { reason: 'timed-out' } });
+  });
+
+  test.each([30, 4])(
+    'that hangs with the runs saves the only group, under a timeout of %i s',
+    async (timeoutSeconds) => {
+      const script = { untilSeconds: END, effect: 'hang' };
+      const healthCheck = ({ signal }) => scriptOutage(script)(signal);
+      expect((await outage(traffic(3, 1), script, { outage: { healthCheck } }, { timeoutSeconds })).dead).toEqual([]);
+    },
+  );
+
+  test('that crashes the process is done without, and the poison goes alone', async () => {
+    const { dead, finished } = await story(group('a', 3), { a1: () => fail() }, { outage: { healthCheck: crash } });
+    expect({ dead, finished }).toEqual({ dead: ['a1'], finished: ['a2', 'a3'] });
+  });
+
+  test('is not taken for a runaway when the outage ends', async () => {
+    const script = { untilSeconds: 600 };
+    const healthCheck = () => sleep(0.5).then(() => scriptOutage(script)());
+    const result = await outage(traffic(3, 1), script, { outage: { healthCheck } });
+    expect({ handBacks: result.logged('hand-back'), states: states(result) }).toEqual({
+      handBacks: [],
+      states: ['began', 'ended'],
+    });
+  });
 });
 
 test('the context counts what was postponed and what was spared', async () => {

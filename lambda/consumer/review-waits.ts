@@ -1,5 +1,6 @@
 import { pause } from '../core/clock.js';
 import type { Delivery, Group } from '../core/delivery.js';
+import { currentWait } from '../core/history.js';
 import { isPending, WAKE_WITHIN_MS } from '../core/instruction.js';
 import { decideWaiting, isEarly, obey, takenUntil } from '../policy/waiting.js';
 import type { HandBack } from './hand-back.js';
@@ -25,7 +26,7 @@ export async function reviewWaits(invocation: Invocation, groups: readonly Group
   const { calls, ledger, platform } = invocation;
   const [woken, failed] = [new Set<Group>(), new Set<Group>()];
   const waiting = groups.flatMap((group) =>
-    group.filter((one) => ledger.isWaiting(one)).map((delivery) => ({ group, delivery })),
+    group.filter((one) => currentWait(ledger.historyOf(one))).map((delivery) => ({ group, delivery })),
   );
   await Promise.all(
     waiting.map(async ({ group, delivery }) => {

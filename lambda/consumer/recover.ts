@@ -24,15 +24,16 @@ export async function recover(invocation: Invocation, groups: readonly Group[]):
 
 /** A message that started on an earlier receive and never ended has crashed. */
 async function countCrashes(invocation: Invocation, groups: readonly Group[]): Promise<void> {
-  const { decided, ledger, outage, platform, report } = invocation;
+  const { deadline, decided, ledger, outage, report } = invocation;
   for (const group of groups) {
     for (const delivery of group) {
       if (stateOf(ledger.historyOf(delivery), delivery.receiveCount) !== 'crashed') continue;
       // A crash brings back the whole group, the messages before the culprit included.
       const [situation, charge] = chargeCrash(situationOf(invocation, group, delivery));
+      if (charge.isLast && outage.healthCheckFor(situation.history)) await ledger.recordCheck(delivery);
       const decision = decideCharge(situation, charge, await outage.ruleOn(delivery, situation.history, charge));
       report.crashFound(delivery, decision.failure);
-      if (hasWaitedAlready(decision, platform.limits)) ledger.stage(delivery, decision.failure.history);
+      if (hasWaitedAlready(decision, deadline)) ledger.stage(delivery, decision.failure.history);
       else decided.set(delivery, decision);
     }
   }
