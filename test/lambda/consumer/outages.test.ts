@@ -52,10 +52,12 @@ describe.each(SEEDS)('seed %i', (seed) => {
 
   test('poisons among the messages of an outage go alone, within their attempts after it', async () => {
     const poisons = ['g3-1', 'g7-1', 'g7-2', 'g2-9'];
-    const { dead, startTimes } = await outage(busy(), { untilSeconds: END }, { poisons }, { seed });
+    const { dead, finished, startTimes } = await outage(busy(), { untilSeconds: END }, { poisons }, { seed });
+    // Until some run succeeds, nothing shows that it has ended.
+    const endedAt = startTimes[finished[0]].at(-1);
 
     expect(dead.toSorted()).toEqual(poisons.toSorted());
-    for (const body of poisons) expect(startTimes[body].filter((at) => at >= END).length).toBeLessThanOrEqual(5);
+    for (const body of poisons) expect(startTimes[body].filter((at) => at > endedAt).length).toBeLessThanOrEqual(5);
   });
 
   test('a recovery in which 30% of runs fail for 100 s costs nothing', async () => {
@@ -222,8 +224,8 @@ describe('a healthCheck', () => {
   test.each([
     ['always hangs', hang, 5],
     ['hangs only at its last attempt', (run, context) => (run < 5 ? fail() : hang(run, context)), 6],
-  ])('that takes two seconds spares no poison that %s', async (_, a1, runs) => {
-    const { of } = await story(group('a', 2), { a1 }, { outage: { healthCheck: ({ signal }) => sleep(2, signal) } });
+  ])('that needs more than the reserve spares no poison that %s', async (_, a1, runs) => {
+    const { of } = await story(group('a', 2), { a1 }, { outage: { healthCheck: ({ signal }) => sleep(1.2, signal) } });
     expect(of('a1')).toMatchObject({ runs, verdict: { reason: 'timed-out' } });
   });
 
