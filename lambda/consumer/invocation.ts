@@ -54,7 +54,7 @@ export function begin(consumer: Consumer, platform: Platform, memory: Memory, la
   const deadline = toDeadline(platform.clock.now(), lambdaContext.getRemainingTimeInMillis(), megabytes);
   const report = new Reporter(platform, deadline, consumer.options, lambdaContext.awsRequestId);
   const calls = new Calls(platform, report);
-  const [ledger, queue] = [new BatchLedger(calls, deadline), new BatchQueue(calls)];
+  const [ledger, queue] = [new BatchLedger(calls, deadline), new BatchQueue(calls, deadline)];
   const supervisor = new Supervisor(platform, deadline, consumer.options.messageTimeoutSeconds);
   const outage = new OutageWatch({ policy: consumer.policy, memory, calls, deadline, supervisor });
   return {

@@ -1,10 +1,8 @@
 import { type Group, isFirstReceive } from '../core/delivery.js';
 import type { RecoveryPlan } from '../policy/recovery.js';
+import { MARGIN_MS } from '../store/queue.js';
 import type { HandBack } from './hand-back.js';
 import type { Invocation } from './invocation.js';
-
-/** Time for Lambda to delete what was acknowledged. A FIFO queue refuses a delete once visibility has lapsed. */
-const MARGIN_MS = 1_000;
 
 /**
  * Makes each group's visibility timeout end just after the invocation, where the queue's own would not do. That is
@@ -18,7 +16,7 @@ export async function ensureVisibility(
   plan: RecoveryPlan,
   woken: readonly Group[],
 ): Promise<Group[]> {
-  const { deadline, queue, report } = invocation;
+  const { deadline, platform, queue, report } = invocation;
   const uncovered = plan.groups.filter((group) => woken.includes(group) || !isCovered(invocation, group));
   const toChange = plan.groups.filter(
     (one) => plan.mode === 'watched' || uncovered.includes(one) || isNearExpiry(invocation, one),
@@ -27,7 +25,9 @@ export async function ensureVisibility(
 
   const stillOurs = toChange.filter((group) => !hasLapsed(invocation, group)).flat();
   const visibleAt = new Map(stillOurs.map((delivery) => [delivery, deadline.endsAt + MARGIN_MS]));
-  const failed = await queue.hide(visibleAt, deadline.extendUntil);
+  // To shorten only saves time after a crash, so that gets a twentieth of the time for work: 1.35 s of 27 s.
+  const briefly = platform.clock.now() + (deadline.workUntil - deadline.startedAt) / 20;
+  const failed = await queue.hide(visibleAt, Math.min(deadline.extendUntil, uncovered.length > 0 ? Infinity : briefly));
 
   // SQS does not promise to refuse a change that comes too late, so one that may have is not trusted.
   const exposed = uncovered.filter(

@@ -1,4 +1,5 @@
 import { RetryLater } from 'sqs-unjam';
+import { sleep } from 'sqs-unjam/testing';
 import { fail, group, range, story } from '../../support/stories.js';
 
 const MESSAGES = [...group('a', 6), ...group('b', 6)];
@@ -62,4 +63,18 @@ test('a dead letter that is delivered again is neither run nor sent again', asyn
 
   expect(of('a1').receives).toBeGreaterThan(2);
   expect({ dead, runs: of('a1').runs }).toEqual({ dead: ['a1'], runs: 1 });
+});
+
+test('a hand-back that is repeated after a lost reply does not reveal a message that another invocation runs', async () => {
+  const aws = (call) => (call === 'ChangeMessageVisibilityBatch' ? 'lose-reply' : undefined);
+  const acts = { a1: (run) => (run === 1 ? fail() : sleep(15)) };
+  const { started } = await story(group('a', 1), acts, { waitSeconds: 0 }, { oldHandlesWork: true, faults: { aws } });
+  expect(started).toEqual(['a1', 'a1']);
+});
+
+test('a visibility call that hangs, and that the run does not need, leaves a slow message its time', async () => {
+  const aws = (call) => (call === 'ChangeMessageVisibilityBatch' ? 'land-late' : undefined);
+  const settings = { retentionSeconds: 720, faults: { aws } };
+  const { started, dead } = await story(group('a', 2), { any: () => sleep(15) }, { attempts: 1 }, settings);
+  expect([started, dead]).toEqual([['a1', 'a2'], []]);
 });

@@ -67,9 +67,23 @@ function recognisedAt(runsOf) {
   return third && third.startedAt - firsts[0].startedAt < HOUR / 2 ? third.startedAt : FOREVER;
 }
 
+/**
+ * A redelivery does not tell when it was received. So after a throttle that took nearly all of the visibility timeout,
+ * only SQS's refusal tells the handler that its extension came too late. docs/localstack.md has this limit.
+ */
+function mayHaveExtendedLate({ faults, timeoutSeconds, visibilityTimeoutSeconds: visibility }, simulation) {
+  if (!faults.throttle) return false;
+  const extendsWithin = faults.aws ? timeoutSeconds : 1.1;
+  const delays = [...simulation.timeline.matchAll(/a throttle held a batch for ([\d.]+) s/g)].map(([, text]) =>
+    Number(text),
+  );
+  return delays.some((seconds) => seconds < visibility && seconds + extendsWithin > visibility);
+}
+
 /** Each takes a scenario and what happened, and yields a sentence for every breach. */
 export const GUARANTEES = {
-  *order({ messages }, { simulation, runs, runsOf, lettersOf }) {
+  *order({ messages, settings }, { simulation, runs, runsOf, lettersOf }) {
+    if (settings.oldHandlesWork && mayHaveExtendedLate(settings, simulation)) return;
     const settledAt = (index) =>
       Math.min(
         ...ended(runsOf[index], 'ok', 'discard').map(({ endedAt }) => endedAt),
