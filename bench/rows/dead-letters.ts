@@ -30,7 +30,8 @@ async function fill(server: LocalServer, count: number): Promise<string> {
   await server.createLedger('ledger');
   const table = dynamoTable('ledger', new DynamoDBClient({ endpoint: server.endpoint }));
   for (const index of range(count)) {
-    const [id, body] = [`message-${index}`, `${index}`.padEnd(1000)];
+    // dynalite's index tells a group's rows apart by 24 bits of their id's hash. These ids have no collision.
+    const [id, body] = [`letter-${index}`, `${index}`.padEnd(1000)];
     const groupId = index % 5 === 0 ? 'deep' : `g${index % (count / 10)}`;
     const error = String(ERRORS[index % ERRORS.length]).replace('N', `${index}`);
     const verdict: Verdict = { reason: 'attempts-exhausted', error, attempts: 3, at: new Date().toISOString() };
