@@ -32,24 +32,27 @@ export const HAND_BACK_CAUSES = {
 
 export type HandBackCause = keyof typeof HAND_BACK_CAUSES;
 
+export const LOG_EVENTS = [
+  'retry',
+  'dead-letter',
+  'discard',
+  'hold',
+  'instruction',
+  'outage',
+  'crash',
+  'hand-back',
+  'acknowledge',
+  'batch',
+  'aws-fault',
+  'fence',
+  'warning',
+] as const;
+
 /** One line of the consumer's log. It never holds a message body. */
 export type LogEntry = {
   /** A sentence such as `attempt 2 of 3 failed; retrying in 9 s`. */
   readonly message: string;
-  readonly event:
-    | 'retry'
-    | 'dead-letter'
-    | 'discard'
-    | 'hold'
-    | 'instruction'
-    | 'outage'
-    | 'crash'
-    | 'hand-back'
-    | 'acknowledge'
-    | 'batch'
-    | 'aws-fault'
-    | 'fence'
-    | 'warning';
+  readonly event: (typeof LOG_EVENTS)[number];
   readonly messageId?: string;
   readonly groupId?: string;
   /** The attempt that ended, as its rule counts them; the first run is attempt 1. */

@@ -1,4 +1,5 @@
 import type { SQSRecord } from 'aws-lambda';
+import { LOG_EVENTS } from '../../lambda/core/log-entry.js';
 import { printable } from '../../lambda/core/text.js';
 import { type JsonLine, parseJsonLine } from '../local/log-line.js';
 import { InvocationError } from '../local/runtime/sandbox.js';
@@ -88,13 +89,14 @@ export class Narrator {
 
 /** The frames in the handler's own files. Those in Node, in packages and in the consumer are of no help. */
 export function ownFrames(frames: readonly string[]): string[] {
-  const foreign = /node:|node_modules|[\\/]unjam-\w{6}[\\/]\w+\.[cm]?js|[\\/]lambda[\\/](consumer|supervisor|bind)\b/;
+  const foreign =
+    /node:|node_modules|[\\/]unjam-\w{6}[\\/]\w+\.[cm]?js|[\\/]lambda[\\/](consumer|supervisor|bind|fifo-handler)\b/;
   return frames.filter((frame) => /:\d+:\d+/.test(frame) && !foreign.test(frame)).map((frame) => frame.trim());
 }
 
-/** The consumer's sentence already holds its numbers. Only the fence and warnings are about no group. */
-function isFromConsumer(fields: JsonLine): boolean {
-  return 'level' in fields && 'event' in fields && ('groupId' in fields || Object.keys(fields).length === 2);
+/** The consumer's sentence already holds its numbers, so its other fields are left out. */
+function isFromConsumer({ level, event }: JsonLine): boolean {
+  return level !== undefined && LOG_EVENTS.some((known) => known === event);
 }
 
 const indented = (line: string): string => `  ${line}`;

@@ -40,6 +40,7 @@ test('the other commands reach dev with the settings that it prints, and Ctrl-C 
   await outputOf(['send', '--count', '4', '--poison', '2'], settings);
   await until(() => /#4 acknowledged/.test(output.stdout));
   expect(output.stdout).toMatch(/#2 attempt 1 of 1 failed; dead-lettered.*\n.*Error: no\\u001b\[2J\n.*handler\.ts:3:/);
+  expect(output.stdout).not.toMatch(/ at .*[\\/]lambda[\\/]/);
   expect(await outputOf(['status'], settings)).toMatch(/queue\.fifo +0 +0 +1/);
   expect(JSON.parse(await outputOf(['doctor', '--json'], settings))).toMatchObject({ findings: [], unchecked: [] });
   expect(await outputOf(['dlq', 'list'], settings)).toContain('{"number":2,"fail":"always"}');

@@ -32,8 +32,10 @@ test("no field of the handler's own lines is dropped", () => {
   expect(log({ messageId: 'another', message: 'hello' })).toEqual(['  {"messageId":"another","message":"hello"}']);
 });
 
-test('the fence is worded, and metrics are left out', () => {
-  expect(log({ level: 'ERROR', message: 'ending the process', event: 'fence' })).toEqual(['  ending the process']);
+test('a consumer line about no group is worded, and metrics are left out', () => {
+  const common = { timestamp: '2030-01-01T00:00:00.000Z', requestId: 'r', level: 'ERROR' };
+  expect(log({ ...common, message: 'ending the process', event: 'fence' })).toEqual(['  ending the process']);
+  expect(log({ ...common, message: 'an outage began', event: 'outage' })).toEqual(['  an outage began']);
   expect(log({ _aws: {}, Succeeded: 1 })).toEqual([]);
 });
 
