@@ -1,29 +1,32 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
 import { table } from '../lib/cli/terminal.js';
 import { goOffline } from '../lib/local/offline.js';
-import { buildBundles } from './bundles.js';
-import { chart } from './chart.js';
+import { findNode24 } from './lambda.js';
 import { type Comparison, figure } from './measure.js';
+import { rewritePage, type Table } from './page.js';
+import { batchFunctions } from './rows/batch-functions.js';
 import { batches } from './rows/batches.js';
 import { calls } from './rows/calls.js';
-import { coldStart } from './rows/cold-start.js';
 import { deadLetterCommands, LETTER_COUNTS } from './rows/dead-letters.js';
 import { GROUP_COUNTS, operating } from './rows/groups.js';
+import { outage } from './rows/outage.js';
 import { comparisonsOf, outcomes } from './rows/outcomes.js';
 import { producers } from './rows/producer.js';
 import { scaling, startUp } from './rows/scaling.js';
 
-const CALLS = ['PutItem', 'BatchGetItem', 'ChangeMessageVisibilityBatch', 'SendMessage'] as const;
+const tables: Table[] = [];
 
-const show = (...contents: Parameters<typeof table>): void => console.log(`\n${table(...contents)}`);
+function show(...contents: Table): void {
+  tables.push(contents);
+  console.log(`\n${table(...contents)}`);
+}
 
-async function besidePeers(folder: string): Promise<Comparison[]> {
-  const bundles = buildBundles(folder);
+async function besidePeers(node: string, folder: string): Promise<Comparison[]> {
   // Timings come first: a simulation turns on Node's async hooks, which slow every later promise.
-  const timings = [...(await batches(bundles)), await coldStart(bundles), ...(await producers())];
+  const timings = await batches(node, folder);
+  const sending = await producers();
   const all = await outcomes();
   show(
     ['Handler', 'Healthy dead-lettered', 'Runs out of order', 'Drained in (s)', 'Invocations'],
@@ -35,14 +38,14 @@ async function besidePeers(folder: string): Promise<Comparison[]> {
       one.invocations,
     ]),
   );
-  const comparisons = [...comparisonsOf(all), ...timings];
+  const comparisons = [...comparisonsOf(all), await outage(), ...timings, ...(await batchFunctions()), ...sending];
   show(
     ['Work', 'Peer', 'Theirs', 'Ours', 'Ratio'],
     comparisons.map(({ work, peerName, unit, peer, ours }) => [
       work,
       peerName,
-      `${figure(peer)} ${unit}`,
-      `${figure(ours)} ${unit}`,
+      `${figure(peer)} ${unit}`.trim(),
+      `${figure(ours)} ${unit}`.trim(),
       ours > 0 ? `${figure(peer / ours)}x` : '',
     ]),
   );
@@ -51,14 +54,11 @@ async function besidePeers(folder: string): Promise<Comparison[]> {
 
 async function onItsOwn(folder: string): Promise<void> {
   show(
-    ['Of 10,000 messages', 'Failures', 'Redeliveries', 'Invocations', ...CALLS],
-    (await calls()).map(({ work, failures, redeliveries, invocations, awsCalls }) => [
-      work,
-      failures,
-      redeliveries,
-      invocations,
-      ...CALLS.map((name) => awsCalls[name] ?? 0),
-    ]),
+    ['Of 10,000', 'Failures', 'Invocations', 'Writes', 'Reads', 'SQS calls'],
+    (await calls()).map(({ work, failures, invocations, awsCalls }) => {
+      const { PutItem = 0, BatchGetItem = 0, ChangeMessageVisibilityBatch = 0, SendMessage = 0 } = awsCalls;
+      return [work, failures, invocations, PutItem, BatchGetItem, ChangeMessageVisibilityBatch + SendMessage];
+    }),
   );
   show(
     ['Work', 'Messages', 'ms', 'ms for 10 times as many'],
@@ -83,17 +83,18 @@ async function onDeadLetters(folder: string): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  const { values } = parseArgs({ options: { chart: { type: 'string' } } });
+  const node = findNode24();
   goOffline();
   const folder = mkdtempSync(join(tmpdir(), 'unjam-bench-'));
   process.on('exit', () => rmSync(folder, { recursive: true }));
 
-  console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}. All figures are medians.`);
+  const machine = `${cpus().length} cores of ${cpus()[0]?.model.trim()}`;
+  console.log(`${machine}. Handlers run on Node 24, and all else on Node ${process.versions.node}.`);
   console.log(await startUp());
-  const comparisons = await besidePeers(folder);
-  if (values.chart) writeFileSync(values.chart, chart(comparisons));
+  const comparisons = await besidePeers(node, folder);
   await onItsOwn(folder);
   await onDeadLetters(folder);
+  rewritePage(machine, comparisons, tables);
 }
 
 void main();

@@ -8,7 +8,7 @@ const processor = new SqsFifoPartialProcessorAsync();
 const logger = new Logger({ serviceName: 'orders' });
 const metrics = new Metrics({ namespace: 'bench', serviceName: 'orders' });
 
-/** Like ours, it logs only failures and writes one metrics line. That line has two metrics, where ours has six. */
+/** Like ours, it logs only failures and writes one metrics line. That line has two metrics, where ours has nine. */
 export const handler: SQSHandler = async (event, context) => {
   const response = await processPartialResponse(event, ({ body }: SQSRecord) => work(body), processor, {
     context,

@@ -1,63 +1,87 @@
-import type { SQSEvent } from 'aws-lambda';
-import type { FifoHandler } from 'sqs-unjam';
-import { realClock } from '../../lambda/core/clock.js';
+import { randomUUID } from 'node:crypto';
 import { toEnvironment } from '../../lambda/core/settings.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import { DEFAULTS, defaultVisibilitySeconds } from '../../lib/audit/defaults.js';
-import { FifoQueue } from '../../lib/model/fifo-queue.js';
+import { offlineEnvironment } from '../../lib/local/offline.js';
+import { startServer } from '../../lib/local/server.js';
 import { toEvent } from '../../lib/model/sqs-event.js';
-import type { Bundles } from '../bundles.js';
-import { type Comparison, inTurn, range, timed } from '../measure.js';
+import { type Bundle, buildBundles } from '../bundles.js';
+import { processRunner } from '../lambda.js';
+import type { Step } from '../lambda-process.js';
+import { type Comparison, inTurn, range } from '../measure.js';
 
-const CONTEXT = { getRemainingTimeInMillis: () => DEFAULTS.timeoutSeconds * 1000 };
+/** Batches of ten, each all of `body`. A process first gets one healthy batch, unless the row is about that one. */
+interface Row {
+  readonly work: string;
+  readonly groups: number;
+  readonly body: string;
+  readonly times: number;
+  /** How many processes give the median. */
+  readonly rounds: number;
+  readonly unit: 'ms' | 'µs' | 'ms of CPU';
+  readonly isCold?: boolean;
+  readonly inBatches?: boolean;
+}
 
-/** A healthy batch makes no AWS call, so nothing needs to answer at these names. */
-const ENVIRONMENT = toEnvironment({
-  ...DEFAULTS,
-  queueUrl: 'unused/orders.fifo',
-  deadLetterQueueUrl: 'unused/orders-dlq.fifo',
-  ledgerTable: 'unused',
-  maxReceiveCount: SQS.maxReceiveCount,
-  visibilityTimeoutSeconds: defaultVisibilitySeconds(DEFAULTS.timeoutSeconds),
-});
+const SLOW = { body: '20', times: 3, rounds: 3, unit: 'ms' } as const;
+const ROWS: readonly Row[] = [
+  { ...SLOW, work: 'A batch of ten groups', groups: 10 },
+  { ...SLOW, work: 'A batch of one group', groups: 1 },
+  { ...SLOW, work: 'One group, to a batch function', groups: 1, inBatches: true },
+  { work: 'Cold start to first reply', groups: 10, body: '0', times: 1, rounds: 41, unit: 'ms', isCold: true },
+  { work: 'A warm batch', groups: 10, body: '0', times: 5_000, rounds: 9, unit: 'µs' },
+  { work: "A process's first failure", groups: 1, body: 'fail', times: 1, rounds: 7, unit: 'ms of CPU' },
+];
 
-function batchOf(groups: number, workMs: number): SQSEvent {
-  const queue = new FifoQueue('orders.fifo', realClock);
-  for (const index of range(SQS.batchEntries)) {
-    queue.send({ groupId: `g${index % groups}`, body: String(workMs), deduplicationId: String(index) });
+/** The real bundles in real processes, with real output. */
+export async function batches(node: string, folder: string): Promise<Comparison[]> {
+  const bundles = buildBundles(folder);
+  const server = await startServer();
+  await server.createLedger('ledger');
+  const queue = server.sqs.createQueue('orders.fifo', { visibilityTimeoutSeconds: SQS.visibilitySeconds / 2 });
+  const settings = toEnvironment({
+    ...DEFAULTS,
+    queueUrl: server.sqs.urlOf(queue),
+    deadLetterQueueUrl: 'unused/orders-dlq.fifo',
+    ledgerTable: 'ledger',
+    maxReceiveCount: SQS.maxReceiveCount,
+    visibilityTimeoutSeconds: defaultVisibilitySeconds(DEFAULTS.timeoutSeconds),
+  });
+  const run = processRunner(node, folder, { ...offlineEnvironment(server.endpoint, {}), ...settings });
+
+  const stepOf = ({ groups, body, times }: Pick<Row, 'groups' | 'body' | 'times'>): Step => {
+    const batch = randomUUID();
+    for (const index of range(SQS.batchEntries)) {
+      queue.send({ groupId: `${batch}-${index % groups}`, body, deduplicationId: `${batch}-${index}` });
+    }
+    return { event: toEvent(queue.receive(SQS.batchEntries), queue.arn), times };
+  };
+
+  const measure = async (bundle: Bundle, row: Row): Promise<number> => {
+    const first = row.isCold ? [] : [stepOf({ groups: 1, body: '0', times: 1 })];
+    const step = stepOf(row);
+    const taken = (await run(bundle, [...first, step])).at(-1);
+    // What failed would otherwise come back in a later row's batch.
+    for (const { receiptHandle } of step.event.Records) queue.delete(receiptHandle);
+    if (taken?.handedBack !== (row.body === 'fail' ? SQS.batchEntries : 0)) {
+      throw new Error(`${row.work}: ${bundle.file} handed back ${taken?.handedBack} messages.`);
+    }
+    return { ms: taken.ms, µs: taken.ms * 1000, 'ms of CPU': taken.cpuMs }[row.unit];
+  };
+
+  try {
+    const comparisons: Comparison[] = [];
+    for (const row of ROWS) {
+      const ours = row.inBatches ? bundles.oursInBatches : bundles.ours;
+      const medians = await inTurn(
+        row.rounds,
+        () => measure(bundles.peer, row),
+        () => measure(ours, row),
+      );
+      comparisons.push({ work: row.work, peerName: 'Powertools', unit: row.unit, ...medians });
+    }
+    return comparisons;
+  } finally {
+    await server.stop();
   }
-  return toEvent(queue.receive(SQS.batchEntries), queue.arn);
-}
-
-/** Milliseconds for each batch. Standard output is replaced by a counter, so that no terminal is timed. */
-async function perBatch(bundle: string, event: SQSEvent, batches: number): Promise<number> {
-  const { handler } = require(bundle) as { handler: FifoHandler };
-  const { write } = process.stdout;
-  let lines = 0;
-  process.stdout.write = (line) => {
-    // Encoding it, as a real write would, makes V8 join a string that was built in pieces.
-    if (Buffer.byteLength(line) > 0) lines++;
-    return true;
-  };
-  const ms = await timed(async () => {
-    for (let count = 0; count < batches; count++) await handler(event, CONTEXT);
-  }).finally(() => Object.assign(process.stdout, { write }));
-  if (lines !== batches) throw new Error(`${bundle} wrote ${lines} lines for ${batches} healthy batches.`);
-  return ms / batches;
-}
-
-/** Healthy batches of ten, through the real bundles and in real time. */
-export async function batches(bundles: Bundles): Promise<Comparison[]> {
-  Object.assign(process.env, ENVIRONMENT);
-  const compare = async (work: string, groups: number, workMs: number): Promise<Comparison> => {
-    const [unit, scale, count] = workMs > 0 ? ['ms', 1, 1] : ['µs', 1000, 5_000];
-    const measure = (bundle: string) => async () => scale * (await perBatch(bundle, batchOf(groups, workMs), count));
-    return { work, peerName: 'Powertools', unit, ...(await inTurn(15, measure(bundles.peer), measure(bundles.ours))) };
-  };
-  return [
-    await compare('A batch of ten groups, 20 ms each', 10, 20),
-    await compare('A batch of one group, 20 ms each', 1, 20),
-    await compare('Overhead of a healthy batch, ten groups', 10, 0),
-    await compare('Overhead of a healthy batch, one group', 1, 0),
-  ];
 }

@@ -5,10 +5,10 @@ import { type SimulationSettings, simulate } from 'sqs-unjam/testing';
 import { type Comparison, median, range } from '../measure.js';
 import { ATTEMPTS, USUAL_MIX, Workload } from '../workload.js';
 
-const SEEDS = range(9).map((index) => index + 1);
+export const SEEDS = range(5).map((index) => index + 1);
 
 type Run = Workload['run'];
-type Handler = Parameters<typeof simulate>[0];
+export type Handler = Parameters<typeof simulate>[0];
 
 export interface Outcome {
   readonly name: string;
@@ -21,7 +21,7 @@ export interface Outcome {
 type Outcomes = Readonly<Record<'ours' | 'batched' | 'single' | 'middy' | 'chained', Outcome>>;
 
 // On Lambda each process has its own processor. Here invocations share a process, so each gets a new one.
-const powertools =
+export const powertools =
   (run: Run): Handler =>
   (event, context) =>
     processPartialResponse(event, ({ body }: SQSRecord) => run(body), new SqsFifoPartialProcessorAsync(), {
@@ -96,7 +96,7 @@ export function comparisonsOf({ ours, batched, single }: Outcomes): Comparison[]
     ours: ours[key],
   });
   return [
-    against(batched, 'healthyDeadLettered', 'Healthy messages dead-lettered'),
+    against(batched, 'healthyDeadLettered', 'Healthy dead letters'),
     against(batched, 'drainSeconds', 'Queue time until drained', 's'),
     against(single, 'invocations', 'Invocations'),
   ];

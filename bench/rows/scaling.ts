@@ -94,13 +94,13 @@ export async function scaling(folder: string): Promise<Scaling[]> {
 
   const results: Scaling[] = [];
   for (const [work, size, measure] of [
-    ['simulate, with poisons and flaky messages', 10_000, simulating],
-    ['The handler dead-letters bodies of 1 MiB', 10, deadLetteringLarge],
-    ['FifoProducer sends bodies of 1 MiB', 10, sendingLarge],
+    ['simulate', 10_000, simulating],
+    ['Dead-lettering bodies of 1 MiB', 10, deadLetteringLarge],
+    ['Sending bodies of 1 MiB', 10, sendingLarge],
     ['unjam send FILE', 10_000, sendingFile],
   ] as const) {
     const usual = await medianOf(3, () => measure(size));
-    results.push({ work, size, usual, tenfold: await medianOf(3, () => measure(size * 10)) });
+    results.push({ work, size, usual, tenfold: await measure(size * 10) });
   }
   return results;
 }

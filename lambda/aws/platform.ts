@@ -10,7 +10,6 @@ import { dynamoTable } from './table.js';
 /** Lambda, SQS and DynamoDB, as the environment describes them. */
 export function awsPlatform(): Platform {
   const settings = fromEnvironment(process.env);
-  const { nodeTiming } = performance;
   let services: Promise<Services> | undefined;
   return {
     queueName: queueNameOf(settings.queueUrl),
@@ -20,7 +19,7 @@ export function awsPlatform(): Platform {
     connect: () => (services ??= connect(settings)),
     keepsake: fileKeepsake(queueNameOf(settings.queueUrl)),
     random: Math.random,
-    idleMs: () => nodeTiming.idleTime,
+    idleMs: () => performance.nodeTiming.idleTime,
     // On Lambda, console.log puts a prefix on each line, and CloudWatch would then find no metrics in it.
     print: (line) => process.stdout.write(`${line}\n`),
     exit: () => process.exit(1),

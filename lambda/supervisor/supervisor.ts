@@ -5,6 +5,7 @@ import type { Job, Platform } from '../core/platform.js';
 import type { Abortable } from '../core/user-code.js';
 import type { Load } from '../policy/lanes.js';
 import { LazySignal } from './lazy-signal.js';
+import { Timekeeper } from './timekeeper.js';
 
 const RETURNED: Ending = { kind: 'returned' };
 
@@ -17,11 +18,8 @@ export class Supervisor {
   /** The longest that any work has taken in this invocation. */
   longestMs = 0;
   private ended = 0;
-  /** The clock less the event loop's idle time, which is a running total of its busy time. */
-  private activeMsAtFirstRun: number | undefined;
-  /** What to call at the deadline. Most work has no other limit, and shares one timer. */
-  private readonly atDeadline = new Set<() => void>();
-  private cancelSharedTimer: (() => void) | undefined;
+  /** Made by the first run. */
+  private timekeeper: Timekeeper | undefined;
 
   constructor(
     private readonly platform: Platform,
@@ -37,7 +35,8 @@ export class Supervisor {
     const { deadline, platform } = this;
     const { clock } = platform;
     const startedAt = clock.now();
-    this.activeMsAtFirstRun ??= startedAt - platform.idleMs();
+    this.timekeeper ??= new Timekeeper(platform, deadline, startedAt);
+    const { timekeeper } = this;
     const limit = startedAt + this.limitSeconds * 1000 <= until ? 'messageTimeoutSeconds' : 'deadline';
     const abortAt = Math.min(startedAt + this.limitSeconds * 1000, until);
 
@@ -45,7 +44,7 @@ export class Supervisor {
     let timedOut: TimedOut | undefined;
 
     return new Promise((resolve) => {
-      let cancelTimer = this.at(abortAt, startedAt, () => {
+      let cancelTimer = timekeeper.at(abortAt, startedAt, () => {
         const error = timeoutError(Math.max(abortAt - startedAt, 0), limit);
         const runaway: TimedOut = { kind: 'timed-out', limit, error, startedAt, runaway: true };
         const graceMs = Math.max(Math.min(deadline.graceMs, deadline.recordUntil - clock.now()), 0);
@@ -68,31 +67,15 @@ export class Supervisor {
 
   /** For when no more work will start. */
   stop(): void {
-    this.cancelSharedTimer?.();
+    this.timekeeper?.stop();
   }
 
   load(): Load {
     const { deadline, ended, running } = this;
     const now = this.platform.clock.now();
-    const busyMs = now - this.platform.idleMs() - (this.activeMsAtFirstRun ?? 0);
+    const busyMs = this.timekeeper?.busyMs(now) ?? 0;
     const timeLeftMs = deadline.workUntil - now;
     return { busyMs, ended: Math.max(ended, 1), running, timeLeftMs, workMs: deadline.workUntil - deadline.startedAt };
-  }
-
-  /** Calls back at `time`, unless the returned function is called first. */
-  private at(time: number, now: number, callback: () => void): () => void {
-    const { deadline, platform } = this;
-    const { clock } = platform;
-    this.cancelSharedTimer ??= clock.after(Math.max(deadline.loadAt - now, 0), () => {
-      this.cancelSharedTimer = clock.after(Math.max(deadline.workUntil - clock.now(), 0), () => {
-        for (const expire of [...this.atDeadline]) expire();
-      });
-      // Whatever fails from here on is recorded in the reserve, which has no room for loading the SDK.
-      platform.connect().catch(() => {});
-    });
-    if (time !== deadline.workUntil || now >= time) return clock.after(Math.max(time - now, 0), callback);
-    this.atDeadline.add(callback);
-    return () => this.atDeadline.delete(callback);
   }
 
   private async call(job: Job, work: Work, abortable: Abortable, onEnd: (ending: Ending) => void): Promise<void> {
