@@ -4,7 +4,7 @@ export const MAX_TIMEOUT_SECONDS = 1_800;
 /** Lambda gives a function CPU in proportion to its memory, and one whole core at this size. Node uses no more. */
 const ONE_CORE_MEGABYTES = 1_769;
 
-/** What the handler allows for its own work, in milliseconds of a whole core. Each is about twice what it measures. */
+/** What the handler allows for its own work, in milliseconds of a whole core. Each has a margin over what it takes. */
 const CPU_MS = {
   /** Loading the SDK, once in a process. */
   load: 300,

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -6,6 +7,7 @@ import { SpanStatusCode } from '@opentelemetry/api';
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
 import { simulate, sleep } from 'sqs-unjam/testing';
 import { ROOT, saveSamples } from '../support/manual.js';
+import { range } from '../support/stories.js';
 
 // Inside the checkout, so that the recipes find its packages.
 mkdirSync(join(ROOT, '.cache'), { recursive: true });
@@ -92,3 +94,15 @@ test('while groups overlap, each log line and span belongs to its own message', 
     ...['b', 'a', 'c'].map((groupId) => [traceOf(groupId), SpanStatusCode.UNSET]),
   ]);
 });
+
+test('a bulk insert into PostgreSQL keeps every healthy row, in order, around one that breaks a constraint', () => {
+  const script = [join(__dirname, 'bulk-insert.ts'), join(folder, 'bulk.ts')];
+  const output = execFileSync(process.execPath, ['--liftoff-only', '--import', 'tsx', ...script], { env: process.env });
+  const { ids, dead, statements } = JSON.parse(output);
+
+  expect(ids).toEqual(range(30).flatMap((number) => (number === 15 ? [] : `${9007199254740992n + BigInt(number)}`)));
+  expect(dead).toMatchObject([{ reason: 'attempts-exhausted', attempts: 5, error: expect.stringContaining('23514') }]);
+  // Ten that succeed, ten that fail, four singly, and the five attempts of the poison.
+  expect(statements.slice(0, 11)).toEqual([10, 10, ...Array(9).fill(1)]);
+  expect(statements.at(-1)).toBeGreaterThan(1);
+}, 180_000);

@@ -5,7 +5,7 @@ import { shortestTimeoutSeconds } from '../../../lambda/core/deadline.js';
 import { HOST } from '../../../lambda/core/platform.js';
 import { eventOf, SETTINGS } from '../../support/lambda.js';
 
-/** Milliseconds of a whole core. docs/performance.md has what they measure. */
+/** Milliseconds of a whole core. Loading takes about half of this on a small server. */
 const CPU_MS = { load: 250, call: 10, stack: 140 };
 const LATENCY_MS = 10;
 
