@@ -5,7 +5,7 @@ import { type SimulationSettings, simulate } from 'sqs-unjam/testing';
 import { type Comparison, median, range } from '../measure.js';
 import { ATTEMPTS, USUAL_MIX, Workload } from '../workload.js';
 
-export const SEEDS = range(5).map((index) => index + 1);
+export const SEEDS = range(9).map((index) => index + 1);
 
 type Run = Workload['run'];
 export type Handler = Parameters<typeof simulate>[0];
