@@ -1,4 +1,4 @@
-import { followersOf, type Group } from '../core/delivery.js';
+import type { Group } from '../core/delivery.js';
 import type { Failure, Waiting } from '../core/history.js';
 import { describe } from '../core/thrown.js';
 import type { DeadLetterDetails } from '../core/user-code.js';
@@ -129,15 +129,12 @@ async function deadLetter(invocation: Invocation, messages: Group, decision: Of<
   return letFollowersStart(invocation, messages);
 }
 
-/** Even a settled message comes back while its run or hook is a runaway, so that no follower can overtake that work. */
+/**
+ * Even a settled message comes back while its run or hook is a runaway, so that no follower can overtake that work. On
+ * its last receive the backstop then makes a second dead letter of it, which is the lesser harm.
+ */
 function letFollowersStart(invocation: Invocation, messages: Group): Result {
-  const { platform, runaways } = invocation;
-  if (!runaways.has(messages[0])) return 'settled';
-  if (!isLastReceive([messages[0]], platform.limits)) return handBack(invocation, messages);
-  // It has no receive left, and the backstop would make a second dead letter of it. Its followers wait in its place.
-  const followers = followersOf(messages);
-  if (followers) runaways.add(followers[0]);
-  return followers ? handBack(invocation, followers) : 'settled';
+  return invocation.runaways.has(messages[0]) ? handBack(invocation, messages) : 'settled';
 }
 
 type WaitCause = Pick<Waiting, 'state' | 'error' | 'attempt' | 'attempts'>;

@@ -47,8 +47,3 @@ test('the time that a hook took is not charged to the next message', async () =>
   const { dead } = await story(group('a', 2), acts, { attempts: 1, onDeadLetter: () => sleep(10) });
   expect(dead).toEqual(['a1']);
 });
-
-test('a hook that hangs on the last receive does not make a second dead letter', async () => {
-  const options = { onDeadLetter: () => sleep(Number.POSITIVE_INFINITY) };
-  expect((await story(group('a', 1), { a1: () => fail() }, options, { maxReceiveCount: 1 })).dead).toEqual(['a1']);
-});
