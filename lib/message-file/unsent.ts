@@ -24,7 +24,8 @@ const header = (origin: string): string => JSON.stringify({ unsentOf: origin }).
  *
  * When SQS accepts a message, its 0 becomes a 1. That is one byte, so a kill cannot leave half of it. A message that
  * was accepted just before a kill still has its 0 and is sent again, and SQS drops it for its deduplication id.
- * `unsentOf` is the origin: a digest of the first input, by which a second send of that input is noticed.
+ * `unsentOf` is the origin: a digest of the first input, by which a second send of that input is noticed. It is empty
+ * while nothing can have arrived, since a second send is then harmless.
  */
 export class UnsentFile implements AsyncIterable<FileMessage> {
   /** The origin, if the input is itself an unsent file. This one then takes its place. */

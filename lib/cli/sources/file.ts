@@ -63,7 +63,7 @@ export async function fileSource(
   /** Without room for a second copy the file stays as it is, which is just as good to resume from. */
   function tidy({ sent, failed }: SendError): Promise<Map<number, number> | undefined> {
     // If nothing can have arrived, sending the original again is harmless.
-    const untouched = unsent.resumes === undefined && sent === 0 && !failed.some(({ inDoubt }) => inDoubt);
+    const untouched = !unsent.resumes && sent === 0 && !failed.some(({ inDoubt }) => inDoubt);
     return unsent.dropSent(untouched ? '' : origin, new Set(failed.map(({ index }) => index))).catch(() => undefined);
   }
 
@@ -97,14 +97,14 @@ async function prepare(
     const input: Readable = file === '-' ? process.stdin : createReadStream(file);
     const digest = await checkAndCopy(readMessages(addAbortSignal(signal, input)), destination, options, unsent, leave);
     if (rest && unsent.count === 0) throw new Error(`The filters select none of the ${counted(count, 'message')}.`);
-    const earlier = unsent.resumes === undefined && unsent.findOther(digest);
+    const earlier = !unsent.resumes && unsent.findOther(digest);
     if (earlier) {
       throw new Error(
         `An earlier send of these messages has not finished. To finish it: ${commandLine(['send', earlier], options)}\n` +
           `To send them all again, delete ${earlier}.`,
       );
     }
-    const origin = unsent.resumes ?? digest;
+    const origin = unsent.resumes || digest;
     rest?.commitAs(finalName(rest));
     unsent.complete(origin);
     return { unsent, origin, rest: rest && { count, file: rest.path } };

@@ -196,6 +196,17 @@ test('when nothing can have arrived, the original may be sent again', async () =
   expect(arrived).toHaveLength(3);
 });
 
+test('once part of such a copy has arrived, the original is refused', async () => {
+  const { unjam, write, arrived } = setUp();
+  write('orders.jsonl', jsonLines(numbered(3, 1)));
+  local.server.intercept(on('SendMessageBatch', () => DENIED));
+  await unjam('send orders.jsonl');
+  local.server.intercept(on('SendMessageBatch', () => (arrived.length < 2 ? undefined : DENIED)));
+  await unjam('send unsent-1.jsonl');
+  local.server.intercept();
+  expect([(await unjam('send orders.jsonl')).code, arrived.length]).toEqual([1, 2]);
+});
+
 describe('a drained file', () => {
   const drained = (queue) =>
     numbered(6, 2).map((message, place) => ({
