@@ -4,6 +4,7 @@ import type { Attributes } from '../../lambda/core/sqs.js';
 import { orElse } from '../../lambda/core/thrown.js';
 import { forwardedTraceHeader } from '../../lambda/core/trace-header.js';
 import { type Reason, VERDICT_ATTRIBUTE, type Verdict, withoutVerdict } from '../../lambda/core/verdict.js';
+import { queueNameInArn } from '../sqs/queue-url.js';
 
 /** A message of the dead-letter queue, as one receive gave it. */
 export interface Letter {
@@ -55,7 +56,7 @@ export function toLetter({ MessageId, ReceiptHandle, Body, Attributes = {}, Mess
     movedBySqs,
     // On a message that SQS moved, the attribute is left over from an earlier life.
     ...parseVerdict(movedBySqs ? undefined : MessageAttributes[VERDICT_ATTRIBUTE]?.StringValue),
-    ...(sourceArn ? { queue: sourceArn.split(':').at(-1) } : {}),
+    ...(sourceArn ? { queue: queueNameInArn(sourceArn) } : {}),
   };
 }
 

@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { orElse } from '../../lambda/core/thrown.js';
 import { forwardedTraceHeader } from '../../lambda/core/trace-header.js';
 import { VERDICT_ATTRIBUTE, withoutVerdict } from '../../lambda/core/verdict.js';
+import { queueNameInArn } from '../sqs/queue-url.js';
 import { capitalized, readAttributes } from './attributes.js';
-import type { FileMessage } from './format.js';
+import type { FileMessage, Notes } from './format.js';
 import { given, type RecordJson } from './record-json.js';
 
 const NO_GROUP =
@@ -18,17 +19,23 @@ export function readReceived(json: RecordJson): FileMessage {
   const fields = json.members('A message', json.root, capitalized);
   const system = json.members('Attributes', given(fields.get('Attributes')));
   const attributes = readAttributes(json, given(fields.get('MessageAttributes')));
-  const verdict = attributes?.[VERDICT_ATTRIBUTE]?.StringValue;
-  const { queue, ...deadLetter } = verdict ? orElse(() => ({ ...JSON.parse(verdict) }), {}) : {};
+  const text = (name: string): string | undefined => json.text(name, given(system.get(name)));
   return {
     line: json.line,
-    groupId: json.text('MessageGroupId', system.get('MessageGroupId')) ?? json.fail(NO_GROUP),
+    groupId: text('MessageGroupId') ?? json.fail(NO_GROUP),
     body: json.body(given(fields.get('Body'))),
     // With its old id, or with none on a queue that deduplicates by content, SQS would drop it as its own repeat.
     deduplicationId: randomUUID(),
     attributes: attributes && withoutVerdict(attributes),
-    traceHeader: forwardedTraceHeader(json.text('AWSTraceHeader', given(system.get('AWSTraceHeader')))),
-    queue: typeof queue === 'string' ? queue : undefined,
-    deadLetter: verdict ? deadLetter : undefined,
+    traceHeader: forwardedTraceHeader(text('AWSTraceHeader')),
+    ...notesOf(text('DeadLetterQueueSourceArn'), attributes?.[VERDICT_ATTRIBUTE]?.StringValue),
   };
+}
+
+/** Whose dead letter it is, and why. On one that SQS moved, a verdict is left over from an earlier life. */
+function notesOf(sourceArn: string | undefined, verdict: string | undefined): Notes {
+  if (sourceArn) return { queue: queueNameInArn(sourceArn), deadLetter: { reason: 'moved-by-sqs' } };
+  if (!verdict) return {};
+  const { queue, ...deadLetter } = orElse(() => ({ ...JSON.parse(verdict) }), {});
+  return { queue: typeof queue === 'string' ? queue : undefined, deadLetter };
 }

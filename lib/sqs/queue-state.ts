@@ -1,6 +1,7 @@
 import { GetQueueAttributesCommand, type SQSClient } from '@aws-sdk/client-sqs';
 import { realClock } from '../../lambda/core/clock.js';
 import { queueNameOf } from '../../lambda/core/sqs.js';
+import { queueNameInArn } from './queue-url.js';
 
 /** A queue's settings and its counts, which on SQS are approximate and can lag by a minute. */
 export interface QueueState {
@@ -61,7 +62,7 @@ export async function readQueue(sqs: SQSClient, url: string): Promise<QueueState
 function redriveOf(url: string, policy: string): QueueState['redrive'] {
   const { deadLetterTargetArn, maxReceiveCount = DEFAULT_MAX_RECEIVE_COUNT } = JSON.parse(policy);
   return {
-    url: url.slice(0, -queueNameOf(url).length) + String(deadLetterTargetArn).split(':').at(-1),
+    url: url.slice(0, -queueNameOf(url).length) + queueNameInArn(String(deadLetterTargetArn)),
     maxReceiveCount: Number(maxReceiveCount),
   };
 }

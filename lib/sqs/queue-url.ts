@@ -3,6 +3,8 @@ import { quoted } from './validate.js';
 
 const REGION = /(?:^|\.)([a-z]+(?:-[a-z]+)+-\d+)\./;
 
+export const queueNameInArn = (arn: string): string => arn.slice(arn.lastIndexOf(':') + 1);
+
 export function checkQueueUrl(queueUrl: string): void {
   if (typeof queueUrl !== 'string' || !/^https?:\/\//.test(queueUrl) || !URL.canParse(queueUrl)) {
     throw new TypeError(

@@ -52,6 +52,12 @@ test('a received dead letter names its queue, and is sent without its verdict', 
   expect([message.queue, message.deadLetter, message.attributes]).toEqual(['refunds.fifo', { reason: 'rule' }, {}]);
 });
 
+test('a received dead letter that SQS moved names the queue that it came from', async () => {
+  const Attributes = { ...SYSTEM, DeadLetterQueueSourceArn: 'arn:aws:sqs:us-east-1:123456789012:refunds.fifo' };
+  const [message] = await read(indented({ ...RECEIVED, Attributes }));
+  expect([message.queue, message.deadLetter]).toEqual(['refunds.fifo', { reason: 'moved-by-sqs' }]);
+});
+
 test('a message that was received without its group is refused at its own line, with the option to use', async () => {
   const content = `{"Messages": [\n${JSON.stringify(RECEIVED)},\n\n${JSON.stringify({ ...RECEIVED, Attributes: undefined })}]}`;
   await expect(read(content)).rejects.toMatchObject({
