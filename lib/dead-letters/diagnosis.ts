@@ -23,13 +23,14 @@ export async function diagnose(queues: Queues, letters: readonly Letter[]): Prom
   }));
 }
 
+/** A verdict stands even if its send failed and SQS moved the message later: the summary lists it under that cause. */
 function diagnosisOf({ sourceId, movedBySqs, arrivedAt, verdict: own }: Letter, history?: History): Diagnosis {
   const verdict = own ?? history?.verdict;
   return {
     messageId: sourceId,
-    reason: movedBySqs ? 'moved-by-sqs' : (verdict?.reason ?? 'unknown'),
+    reason: verdict?.reason ?? (movedBySqs ? 'moved-by-sqs' : 'unknown'),
     error: verdict?.error ?? null,
     attempts: verdict?.attempts ?? history?.attempts ?? null,
-    at: verdict && !movedBySqs ? verdict.at : new Date(arrivedAt).toISOString(),
+    at: verdict?.at ?? new Date(arrivedAt).toISOString(),
   };
 }

@@ -90,6 +90,15 @@ test('a summary gives each cause with its groups, times, example and filter, and
   expect(byGroup((await json(`dlq list ${summary.causes[1].filter}`)).deadLetters)).toEqual({ g0: ['0', '3'] });
 });
 
+test("a cause's filter selects a letter that SQS moved after the handler had failed to send it", async () => {
+  const { json, queue, arrived, recordVerdict } = setUp();
+  await recordVerdict({ id: moveBySqs(queue, { groupId: 'a', body: 'x' }), groupId: 'a' });
+  const [{ filter }] = (await json('dlq summary')).causes;
+  arrived.length = 0;
+  await json(`dlq redrive --yes ${filter}`);
+  expect(byGroup(arrived)).toEqual({ a: ['x'] });
+});
+
 test.each(['redrive --yes', 'drain dead.jsonl', 'delete --yes'])(
   'dlq %s takes only what its filter selects, and that leaves the summary',
   async (command) => {

@@ -5,7 +5,7 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { dynamoTable } from '../../../lambda/aws/table.js';
 import { pause, realClock } from '../../../lambda/core/clock.js';
-import { NO_HISTORY, toHistoryRow } from '../../../lambda/core/history.js';
+import { type History, NO_HISTORY, toHistoryRow } from '../../../lambda/core/history.js';
 import { main } from '../../../lib/cli/program.js';
 import { offlineEnvironment } from '../../../lib/local/offline.js';
 import { VirtualClock } from '../../../lib/testing/virtual-clock.js';
@@ -44,22 +44,28 @@ export function useCommandInProcess() {
     const unjam = (command) => asProcess(command, cwd, env, () => runOn(clock, main()));
     const given = fixtures(made, cwd, unjam);
 
+    /** A message's row in the ledger, once it has a verdict. */
+    async function recordVerdict(message, changes = {}) {
+      const client = new DynamoDBClient({ endpoint: local.server.endpoint });
+      const verdict = { ...VERDICT, at: new Date(clock.now()).toISOString() };
+      const history = { ...NO_HISTORY, version: 1, verdict, ...changes } as History;
+      await dynamoTable(LEDGER, client).write(toHistoryRow(made.queue.name, message, history));
+      client.destroy();
+    }
+
     /** A dead letter and its row in the ledger, as the handler writes them. Returns the ids. */
     async function deadLetterOnRecord(messages, changes = {}) {
-      const client = new DynamoDBClient({ endpoint: local.server.endpoint });
       const ids = [];
       for (const { error = VERDICT.error, ...message } of messages) {
         await runOn(clock, pause(clock, 1));
         const verdict = { ...VERDICT, error, at: new Date(clock.now()).toISOString(), ...changes };
         const [id] = given.deadLetter([message], verdict);
-        const history = { ...NO_HISTORY, version: 1, verdict, settled: true as const };
-        await dynamoTable(LEDGER, client).write(toHistoryRow(made.queue.name, { id, ...message }, history));
+        await recordVerdict({ id, ...message }, { verdict, settled: true });
         ids.push(id);
       }
-      client.destroy();
       return ids;
     }
-    return { ...given, env, deadLetterOnRecord };
+    return { ...given, env, recordVerdict, deadLetterOnRecord };
   }
   return { local, clock, setUp };
 }
