@@ -23,7 +23,7 @@ export async function run(options: AskingOptions): Promise<void> {
     : NOTHING_MOVED;
   const left = await leftovers(queues, options, moved, {
     resume: 'Run the command again to go on.',
-    withFile: 'Delete the lines that you do not want.',
+    withFile: 'Keep its file, and delete the lines that you do not want.',
   });
   reportDone(options, { deadLetterQueueUrl: url, deleted: moved.deleted, ...left.fields }, [
     `Deleted ${counted(moved.deleted, 'dead letter')} from ${name}.`,

@@ -11,7 +11,7 @@ export async function run(options: MovingOptions & { file: string }): Promise<vo
   const moved = await drain(queues, file, watched('Drained', options)).finally(() => file.close());
   const left = await leftovers(queues, options, moved, {
     resume: 'Keep the file, and drain the rest to another. Any that SQS failed to delete will be in both.',
-    withFile: '"unjam send" takes the same filters.',
+    withFile: 'Keep its file: "unjam send" takes the same filters.',
   });
 
   const drained = moved.ids.length;

@@ -31,6 +31,10 @@ export function watched(verb: string, options: MovingOptions): MoveOptions {
 
 const WHY_UNCLAIMED = 'The dead-letter queue is shared, or sqs:ListDeadLetterSourceQueues is not allowed on it.';
 
+const KEEP_THE_REST =
+  'The send copies those that it leaves to a new file. Keep that one and delete the drained file, which would send the ' +
+  'matches twice.';
+
 const say = (prose: string): void => note(...wrapped(prose));
 
 export interface Advice {
@@ -68,7 +72,7 @@ export async function leftovers(
     if (groups.length > 0) {
       say(describeBehind(remainder));
       note(...steps.map((step) => `  ${step}`));
-      say(`The drain takes all the dead letters of those groups, so keep its file. ${advice.withFile ?? ''}`.trim());
+      say(`The drain takes all the dead letters of those groups. ${advice.withFile ?? KEEP_THE_REST}`);
     }
     if (missing > 0) {
       const matches = counted(missing, 'more match', 'more matches');

@@ -45,7 +45,8 @@ test(`of ${COUNT} letters the summary is exact, and a redrive of one cause with 
     [0, 1, 2].map(ofCause).map((some) => [some.length, { groupId: 'deep', count: inGroup(some).length }]),
   );
 
-  const { code, stdout } = await unjam(`dlq redrive --yes --json ${causes[1].filter}`);
+  const { code, stdout, stderr } = await unjam(`dlq redrive --yes --json ${causes[1].filter}`);
+  expect(stderr).toContain('delete the drained file');
   const { redriven, behind } = JSON.parse(stdout);
   expect([code, behind]).toMatchObject([1, { count: ofCause(1).length - redriven, exact: true, groups: ['deep'] }]);
   for (const step of behind.steps) expect(await unjam(wordsOf(step))).toMatchObject({ code: 0 });
