@@ -18,7 +18,7 @@ export interface Status {
   readonly now: number;
   readonly queue: QueueState;
   /** `null` if there is no dead-letter queue. */
-  readonly deadLettered: number | null;
+  readonly deadLettered: Part<number | null>;
   readonly mappings: Part<readonly Mapping[]>;
   readonly outage: Part<Outage | undefined>;
   readonly groups: Part<readonly WaitingGroup[]>;
@@ -33,14 +33,13 @@ export function statusReader(target: Target, options: LedgerOptions): () => Prom
   return async () => {
     const queue = await readQueue(sqs, queueUrl);
     ledger ??= portsFor(target, queue, options);
-    const [deadLetters, mappings, outage, groups] = await Promise.all([
-      queue.redrive && readQueue(sqs, queue.redrive.url),
+    const [deadLettered, mappings, outage, groups] = await Promise.all([
+      // Those that a listing or a redrive has in flight are dead letters still.
+      part(queue.redrive ? readQueue(sqs, queue.redrive.url).then(totalIn) : Promise.resolve(null)),
       part(lambda.then((client) => listMappings(client, queue.arn))),
       part(ledger.then(async (ports) => (await readOutage(ports)).outage)),
       part(ledger.then((ports) => waitingGroups({ queue, ports }))),
     ]);
-    // Those that a listing or a redrive has in flight are dead letters still.
-    const deadLettered = deadLetters ? totalIn(deadLetters) : null;
     return { now: queue.asOf - 500, queue, deadLettered, mappings, outage, groups };
   };
 }

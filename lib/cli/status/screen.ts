@@ -18,13 +18,14 @@ const LABEL_WIDTH = 10;
 
 export function statusJson(status: Status, options: LedgerOptions): object {
   const { queue, deadLettered, mappings, outage, groups } = status;
-  const unknown = Object.entries({ paused: mappings, outage, groups }).filter(([, { why }]) => why !== undefined);
+  const parts = { deadLettered, paused: mappings, outage, groups };
+  const unknown = Object.entries(parts).filter(([, { why }]) => why !== undefined);
   return {
     queueUrl: queue.url,
     deadLetterQueueUrl: queue.redrive?.url ?? null,
     waiting: queue.waiting + queue.delayed,
     inFlight: queue.inFlight,
-    deadLettered,
+    deadLettered: deadLettered.value ?? null,
     paused: mappings.value ? arePaused(mappings.value) : null,
     outage: outage.value ? outageJson(outage.value) : null,
     groups: groups.value
@@ -37,12 +38,13 @@ export function statusJson(status: Status, options: LedgerOptions): object {
 
 export function statusLines(status: Status, options: LedgerOptions): string[] {
   const { now, queue, deadLettered, mappings, outage, groups } = status;
-  const counts = [queue.name, queue.waiting + queue.delayed, queue.inFlight, deadLettered ?? '-'];
+  const counts = [queue.name, queue.waiting + queue.delayed, queue.inFlight, deadLettered.value ?? '-'];
   const longest = groups.value?.slice(0, LONGEST) ?? [];
   const advice = adviceFor(status, options);
   return [
     ...table(['QUEUE', 'WAITING', 'IN FLIGHT', 'DEAD-LETTERED'], [counts]).split('\n'),
     '',
+    ...(deadLettered.why === undefined ? [] : labelled('Dead', deadLettered, String)),
     ...labelled('Consumer', mappings, (all) => describeConsumer(all, status)),
     ...labelled('Outage', outage, (one) => (one ? `${describeOutage(one, now)}. ${printable(one.error)}` : 'none')),
     ...labelled('Stuck', groups, (all) => (all.length > 0 ? tally(all) : 'none')),
@@ -85,7 +87,7 @@ function adviceFor({ queue, deadLettered, mappings, outage, groups }: Status, op
   }
   if (first) add(`To see ${first.groupId}, and retry or skip it:`, groupCommand('show', first.groupId, options));
   if (all.length > LONGEST) add('To list every stuck group:', unjam('groups'));
-  if (deadLettered) add('To see why the dead letters failed:', unjam('dlq', groups.value ? 'summary' : 'list'));
+  if (deadLettered.value) add('To see why the dead letters failed:', unjam('dlq', groups.value ? 'summary' : 'list'));
   if (!queue.redrive) {
     add(`The queue has no dead-letter queue. ${NAME_THE_SOURCE} To audit it:`, commandLine(['doctor'], options));
   }

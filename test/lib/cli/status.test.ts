@@ -49,6 +49,15 @@ describe('status', () => {
     expect(unknown).toEqual({ paused: expect.stringContaining('denied'), groups: expect.stringContaining('no index') });
   });
 
+  test('shows the stuck groups when the dead-letter queue cannot be read', async () => {
+    const { json, unjam, queueUrl } = await falseOutage();
+    local.server.intercept(on('GetQueueAttributes', ({ QueueUrl }) => (QueueUrl === queueUrl ? undefined : DENIED)));
+
+    const unknown = { deadLettered: expect.stringContaining('denied') };
+    expect(await json('status')).toMatchObject({ deadLettered: null, groups: { spared: 3 }, unknown });
+    expect((await unjam('status')).stdout).toContain('denied');
+  });
+
   test('--watch keeps current, outlasts a failure, and ends on Ctrl-C', async () => {
     const { unjam, send } = setUp();
     clock.after(2_000, () => send('a', 'later'));
