@@ -44,16 +44,17 @@ export function onQueue(command: Command): Command {
 }
 
 export function onLedger(command: Command): Command {
-  return onQueue(command).option('--ledger-table <name>', 'the ledger, if no stack names it (env: UNJAM_LEDGER_TABLE)');
+  const description = 'the ledger, if no stack names it (env: UNJAM_LEDGER_TABLE)';
+  return onQueue(command).option('--ledger-table <name>', description, filled);
 }
 
 export function examples(...commands: string[]): string {
   return `\nExamples:\n${commands.map((command) => `  unjam ${command}`).join('\n')}`;
 }
 
-/** An unset shell variable must not turn into the default stack or account. */
+/** An unset shell variable must not turn into the default stack or account, or select every dead letter. */
 export function filled(text: string): string {
-  if (text) return text;
+  if (text.trim()) return text;
   throw new InvalidArgumentError('It is empty.');
 }
 

@@ -3,7 +3,7 @@ import { queueNameOf } from '../../../lambda/core/sqs.js';
 import { DEFAULT_STACK_NAME } from '../../cdk/outputs.js';
 import { sqsClientFor } from '../../sqs/client.js';
 import { checkQueueUrl, regionOf } from '../../sqs/queue-url.js';
-import type { TargetOptions } from '../options.js';
+import type { LedgerOptions, TargetOptions } from '../options.js';
 import { type Address, clientSettings, type Place } from './clients.js';
 import { queueUrlOf, regionInArn } from './queue-name.js';
 
@@ -13,7 +13,7 @@ export interface Target extends Address, Place {
   readonly sqs: SQSClient;
 }
 
-export async function findTarget(options: TargetOptions): Promise<Target> {
+export async function findTarget(options: LedgerOptions): Promise<Target> {
   // An option wins over the environment, and the environment over the default stack.
   const queue =
     options.queueUrl ?? (options.stack === undefined ? process.env.UNJAM_QUEUE_URL || undefined : undefined);
@@ -29,7 +29,7 @@ export async function findTarget(options: TargetOptions): Promise<Target> {
   const sqs = sqsClientFor(queueUrl, settings);
   // Now, because a refusal by STS must not pass for one by SQS, which some commands go on after.
   await sqs.config.credentials();
-  return { queueUrl, ledgerTable, settings, name: queueNameOf(queueUrl), sqs };
+  return { queueUrl, ledgerTable: options.ledgerTable ?? ledgerTable, settings, name: queueNameOf(queueUrl), sqs };
 }
 
 /** SQS goes by account and name alone, so in the wrong region another queue of that name would answer. */

@@ -14,7 +14,7 @@ interface Options extends LedgerOptions {
 const REFRESH_SECONDS = 5;
 
 export async function run(options: Options): Promise<void> {
-  const read = statusReader(await findTarget(options), options);
+  const read = statusReader(await findTarget(options));
   const status = await read();
   if (options.watch) return watch(status, read, options);
   report(options, statusJson(status, options), statusLines(status, options));

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { realClock } from '../../../lambda/core/clock.js';
 import { REASONS } from '../../../lambda/core/verdict.js';
 import { CAUSE_LENGTH, FILTER_NAMES, type Filter } from '../../dead-letters/filter.js';
-import { groupId } from '../options.js';
+import { filled, groupId } from '../options.js';
 
 const ALL_REASONS = [...Object.keys(REASONS), 'moved-by-sqs', 'unknown'];
 const UNIT_MS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -37,12 +37,6 @@ function once<Value>(parse: (text: string) => Value): (text: string, earlier?: V
 
 function repeated(parse: (text: string) => string): (text: string, earlier?: string[]) => string[] {
   return (text, earlier = []) => [...earlier, parse(text)];
-}
-
-/** An unset shell variable must not select everything. */
-function filled(text: string): string {
-  if (text.trim()) return text;
-  throw new InvalidArgumentError('It is empty.');
 }
 
 function cause(text: string): string {

@@ -16,7 +16,7 @@ const WITHOUT: Record<LedgerUse, (table: string) => string> = {
 export async function openQueues(options: LedgerOptions): Promise<Queues> {
   const target = await findTarget(options);
   const queues = await readQueues(target.sqs, target.queueUrl);
-  const name = options.ledgerTable ?? target.ledgerTable;
+  const name = target.ledgerTable;
   if (!name) return queues;
   const table = { name, client: await dynamoDbClient(target) };
   const warn = (use: LedgerUse, error: unknown): void => note(`${WITHOUT[use](name)} ${explain(error)}`);

@@ -22,11 +22,11 @@ export interface Opened {
 export async function open(options: LedgerOptions): Promise<Opened> {
   const target = await findTarget(options);
   const queue = await readQueue(target.sqs, target.queueUrl);
-  return { target, queue, ports: await portsFor(target, queue, options) };
+  return { target, queue, ports: await portsFor(target, queue) };
 }
 
-export async function portsFor(target: Target, queue: QueueState, options: LedgerOptions): Promise<Ports> {
-  const name = options.ledgerTable ?? target.ledgerTable;
+export async function portsFor(target: Target, queue: QueueState): Promise<Ports> {
+  const name = target.ledgerTable;
   if (!name) throw new Error(`The name of the ledger is not known. ${NAME_THE_LEDGER}`);
   const { queueUrl, settings } = target;
   const client = await dynamoDbClient(target);

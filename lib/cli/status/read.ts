@@ -8,7 +8,6 @@ import { listMappings, type Mapping } from '../aws/mappings.js';
 import type { Target } from '../aws/target.js';
 import { explain } from '../explain.js';
 import { portsFor, waitingGroups } from '../groups/open.js';
-import type { LedgerOptions } from '../options.js';
 
 /** A part of the screen, or why it could not be read. A missing permission or index costs only its own part. */
 export type Part<T> =
@@ -25,14 +24,14 @@ export interface Status {
 }
 
 /** Gives a function that reads the status, and keeps its connections from one call to the next. */
-export function statusReader(target: Target, options: LedgerOptions): () => Promise<Status> {
+export function statusReader(target: Target): () => Promise<Status> {
   const { sqs, queueUrl } = target;
   const lambda = lambdaClient(target);
   let ledger: Promise<Ports> | undefined;
 
   return async () => {
     const queue = await readQueue(sqs, queueUrl);
-    ledger ??= portsFor(target, queue, options);
+    ledger ??= portsFor(target, queue);
     const [deadLettered, mappings, outage, groups] = await Promise.all([
       // Those that a listing or a redrive has in flight are dead letters still.
       part(queue.redrive ? readQueue(sqs, queue.redrive.url).then(totalIn) : Promise.resolve(null)),
