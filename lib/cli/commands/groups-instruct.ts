@@ -9,13 +9,14 @@ import { lambdaClient } from '../aws/clients.js';
 import { isPaused, listMappings } from '../aws/mappings.js';
 import { readBodyFile } from '../body-file.js';
 import { commandLine } from '../command-line.js';
+import { confirmOrStop } from '../confirm.js';
 import { carryOutAll } from '../groups/carry-out.js';
 import { groupCommand } from '../groups/command-lines.js';
 import { groupTable, span, tally, toListed } from '../groups/describe.js';
 import { describeGroup, findGroup } from '../groups/details.js';
 import { type Opened, open, waitingGroups } from '../groups/open.js';
 import type { LedgerOptions } from '../options.js';
-import { confirm, note, report, reportDone } from '../output.js';
+import { note, report, reportDone } from '../output.js';
 import { wrapped } from '../terminal.js';
 
 interface Options extends LedgerOptions {
@@ -51,8 +52,8 @@ export async function run(options: Options): Promise<void> {
     group === undefined ? selectAll(opened, options) : selectOne(opened, group, options),
     isConsumerPaused(opened),
   ]);
-  const nothing = { queueUrl: queue.url, groups: [], unfinished: 0 };
   if (groups.length === 0) {
+    const nothing = { queueUrl: queue.url, groups: [], unfinished: 0 };
     return report(options, nothing, [`No group ${options.state ? `is ${options.state}` : 'waits'} in ${queue.name}.`]);
   }
 
@@ -64,10 +65,7 @@ export async function run(options: Options): Promise<void> {
       ...plan,
     ]);
   }
-  if (!options.yes) {
-    note(...lines, '', ...plan);
-    if (!(await confirm('Go ahead?'))) return report(options, nothing, ['Nothing was changed.']);
-  }
+  if (!options.yes) await confirmOrStop([...lines, '', ...plan], 'Go ahead?');
 
   if (paused) note(`The consumer is paused, so nothing happens until: ${commandLine(['resume'], options)}`);
   noteDelay(groups, ports.clock.now());

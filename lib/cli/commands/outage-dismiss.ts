@@ -1,11 +1,12 @@
 import { counted } from '../../../lambda/core/text.js';
 import { dismissOutage, readOutage } from '../../groups/outage.js';
+import { confirmOrStop } from '../confirm.js';
 import { explain } from '../explain.js';
 import { carryOutAll } from '../groups/carry-out.js';
 import { describeOutage, outageJson } from '../groups/describe.js';
 import { type Opened, open, waitingGroups } from '../groups/open.js';
 import type { LedgerOptions } from '../options.js';
-import { confirm, note, report, reportDone } from '../output.js';
+import { note, report, reportDone } from '../output.js';
 import { wrapped } from '../terminal.js';
 
 interface Options extends LedgerOptions {
@@ -32,10 +33,7 @@ export async function run(options: Options): Promise<void> {
     ...wrapped(EFFECT),
   ];
   if (options.dryRun) return report(options, { dryRun: true, ...unchanged }, lines);
-  if (!options.yes) {
-    note(...lines);
-    if (!(await confirm('Dismiss it?'))) return report(options, unchanged, ['Nothing was changed.']);
-  }
+  if (!options.yes) await confirmOrStop(lines, 'Dismiss it?');
   if (!(await dismissOutage(ports))) return report(options, { ...unchanged, outage: null }, none);
 
   const { groups, lines: woken } = await wakeSpared(opened, options);

@@ -3,7 +3,8 @@ import { isFiltering, matcher } from '../../dead-letters/filter.js';
 import type { Queues } from '../../dead-letters/queues.js';
 import { chooser } from '../../dead-letters/selection.js';
 import { totalIn } from '../../sqs/queue-state.js';
-import { confirm, note, report } from '../output.js';
+import { confirmOrStop } from '../confirm.js';
+import { report } from '../output.js';
 import { wrapped } from '../terminal.js';
 import { listing } from './listing.js';
 import type { MovingOptions } from './moving.js';
@@ -26,9 +27,8 @@ export async function isWanted(
   if (options.yes) return true;
   if (totalIn(queues.deadLetters) === 0) return false;
   const question = action(await whichLetters(queues, options)).replace(/^./, (first) => first.toUpperCase());
-  note(warning);
-  if (await confirm(`${question}?`)) return true;
-  throw new Error('Nothing was changed.');
+  await confirmOrStop([warning], `${question}?`);
+  return true;
 }
 
 async function whichLetters({ deadLetters, ledger }: Queues, options: AskingOptions): Promise<string> {

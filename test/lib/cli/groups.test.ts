@@ -131,7 +131,8 @@ test('--all says by state what it will touch, and a refusal or --dry-run changes
   await pass(60);
   jest.mocked(output.confirm).mockResolvedValue(false);
 
-  expect((await unjam('groups skip --all')).stderr).toContain('3 groups (2 postponed, 1 held)');
+  const refused = { code: 1, stderr: expect.stringContaining('3 groups (2 postponed, 1 held)') };
+  expect(await unjam('groups skip --all')).toMatchObject(refused);
   expect((await json('groups skip --all --state postponed --dry-run')).groups).toHaveLength(2);
   await pass(60);
   expect((await json('groups')).groups).toHaveLength(3);
