@@ -1,3 +1,4 @@
+import type { History } from '../../lambda/core/history.js';
 import type { LogEntry } from '../../lambda/core/log-entry.js';
 import type { Job } from '../../lambda/core/platform.js';
 import { printable } from '../../lambda/core/text.js';
@@ -36,8 +37,6 @@ export interface SimulatedDeadLetter extends Pick<QueuedMessage, 'groupId' | 'bo
 
 /** What is known so far of one message. `number` is its place in the input, from 1. */
 type Tracked = { -readonly [Key in keyof SimulatedMessage]: SimulatedMessage[Key] } & { readonly number: number };
-
-type VerdictOf = (id: string) => Verdict | undefined;
 
 /** Watches a simulation, and tells afterwards what became of each message and in which order things happened. */
 export class Recorder {
@@ -132,14 +131,20 @@ export class Recorder {
     this.add(() => text);
   }
 
-  messages(verdictOf: VerdictOf, holdOf: VerdictOf): SimulatedMessage[] {
+  messages(
+    historyOf: (id: string) => History | undefined,
+    holdOf: (id: string) => Verdict | undefined,
+  ): SimulatedMessage[] {
     return this.all.map(({ number: _, ...message }) => {
       const { id, fate } = message;
       if (fate === 'waiting') {
         const verdict = holdOf(id);
         return { ...message, endedAtSeconds: this.clock.elapsedSeconds, ...(verdict && { fate: 'held', verdict }) };
       }
-      const verdict = fate === 'dead-lettered' ? (verdictOf(id) ?? this.sentVerdicts.get(id)) : undefined;
+      // Near the deadline the handler logs last, so a discard may be told after the delete, or die with the process.
+      if (fate === 'lost' && (this.earned.get(id) === 'discarded' || historyOf(id)?.settled))
+        return { ...message, fate: 'discarded' };
+      const verdict = fate === 'dead-lettered' ? (historyOf(id)?.verdict ?? this.sentVerdicts.get(id)) : undefined;
       return verdict ? { ...message, verdict } : message;
     });
   }

@@ -81,7 +81,7 @@ export async function simulate(
   await clock.run(stopsBefore).finally(() => running.delete(clock));
 
   const results = recorder.messages(
-    (id) => parseHistory(ledger.get(id))?.verdict,
+    (id) => parseHistory(ledger.get(id)),
     (id) => holdOf(world, id),
   );
   return {

@@ -146,7 +146,9 @@ export const GUARANTEES = {
     const heldGroups = simulation.messages.flatMap(({ fate, groupId }) => (fate === 'held' ? groupId : []));
     for (const [index, { fate, groupId, receives }] of simulation.messages.entries()) {
       const isAccountedFor = ended(runsOf[index], 'ok', 'discard').length + lettersOf[index].length > 0;
-      const isKept = ['held', 'waiting'].includes(fate) ? heldGroups.includes(groupId) : isAccountedFor;
+      const isKept = ['held', 'waiting'].includes(fate)
+        ? heldGroups.includes(groupId)
+        : isAccountedFor && fate !== 'lost';
       const isWrong = ['expired', 'backstop'].includes(fate) ? isInControl : !isKept;
       if (isWrong) yield `#${index + 1} ended as ${fate} after ${receives} receives`;
     }

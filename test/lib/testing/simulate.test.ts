@@ -1,5 +1,5 @@
 import { setTimeout as reallyWait } from 'node:timers/promises';
-import { fifoHandler } from 'sqs-unjam';
+import { discardOn, fifoHandler } from 'sqs-unjam';
 import { simulate, sleep } from 'sqs-unjam/testing';
 import { fail, group, story } from '../../support/stories.js';
 
@@ -91,6 +91,14 @@ test('a handler inside a wrapper is simulated, and a wrapper that drops the resp
 
   expect(fates(await simulate(faithful, group('a', 2)))).toEqual(['dead-lettered', 'succeeded']);
   expect(fates(await simulate(careless, group('a', 2)))).toEqual(['lost', 'lost']);
+});
+
+test('a discard that is logged only after the fence has deleted it is not taken for a loss', async () => {
+  const acts = { a1: () => sleep(2.4).then(() => fail(new RangeError())), a2: () => sleep(Number.POSITIVE_INFINITY) };
+  const settings = { timeoutSeconds: 4, maxReceiveCount: 1 };
+  expect((await story(group('a', 2), acts, { rules: [discardOn(RangeError)] }, settings)).of('a1').fate).toBe(
+    'discarded',
+  );
 });
 
 test('any other handler can be simulated, and shows what the backstop and retention do to it', async () => {
