@@ -206,7 +206,6 @@ describe('the error names the cure', () => {
     ['groups retry nobody --yes', /No group nobody waits.*unjam groups/s],
     ['groups --ledger-table old', /no index "Listing".*Deploy/],
     ['groups --ledger-table absent', /no table absent.*--ledger-table/],
-    [['groups', '--ledger-table', ''], /--ledger-table.*It is empty/],
     ['groups skip', /Name one group.*--all/],
     ['groups skip a --all', /not both/],
     ['groups retry a --body absent.json', /absent\.json/],

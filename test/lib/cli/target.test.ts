@@ -146,3 +146,8 @@ test('a stack cannot be found on the local endpoint, and the error says so', asy
   const stderr = expect.stringContaining('This local endpoint serves only SQS and DynamoDB');
   expect(await setUp().unjam('status --stack Orders')).toMatchObject({ code: 1, stderr });
 });
+
+test('an empty --ledger-table, as from an unset variable, is refused', async () => {
+  const refused = { code: 1, stderr: expect.stringContaining('It is empty') };
+  expect(await setUp().unjam('status --ledger-table=')).toMatchObject(refused);
+});
