@@ -62,6 +62,15 @@ test.each([
   expect(invocations).toBeLessThanOrEqual(2);
 });
 
+test('a call that outlives its time limit has died with its process before its messages run singly', async () => {
+  const { applied, messages } = await batches(group('a', 2), (given) => given.length > 1 && sleep(20), {
+    messageTimeoutSeconds: 1,
+  });
+  expect(applied).toEqual(['a1', 'a2']);
+  // The limit and the grace period end at 1.9 s, and the fence has 3 s more to end the process.
+  expect(messages[0].endedAtSeconds).toBeGreaterThan(4.9);
+});
+
 test('an outage is ridden out, and a hold holds', async () => {
   const database = scriptOutage({ untilSeconds: 1_800 });
   const act = (given) => database().then(() => poisoned('g0-2')(given));

@@ -1,6 +1,7 @@
 import { deadLetterOn, discardOn, holdOn, RetryLater, retryOn } from 'sqs-unjam';
 import { crash, elapsedSeconds, sleep } from 'sqs-unjam/testing';
 import { z } from 'zod';
+import { FifoQueue } from '../../../lib/model/fifo-queue.js';
 import { HOUR, outage, traffic } from '../../support/outages.js';
 import { fail, group, story } from '../../support/stories.js';
 
@@ -92,6 +93,24 @@ test('a woken message does not run while its handles are still on record', async
   const a1 = () => elapsedSeconds() < 600 && fail();
   const { startTimes } = await story(group('a', 1), { a1 }, HOLD, { operator, faults: { aws } });
   expect(startTimes.a1.at(-1)).toBeGreaterThan(700);
+});
+
+test('a second wake that lands just after the receive does not reveal the running message', async () => {
+  const { receive } = FifoQueue.prototype;
+  let oldHandle;
+  const spy = jest.spyOn(FifoQueue.prototype, 'receive').mockImplementation(function (...given) {
+    const batch = receive.apply(this, given);
+    const [head] = batch;
+    if (head?.receiveCount === 1) oldHandle = head.receiptHandle;
+    if (head?.receiveCount === 2) this.clock.after(900, () => this.changeVisibility(oldHandle, 2));
+    return batch;
+  });
+  const a1 = (run) => (run === 1 ? fail() : sleep(10));
+  const settings = { oldHandlesWork: true, operator: [{ atSeconds: 60, action: 'retry', groupId: 'a' }] };
+  const { of } = await story(group('a', 1), { a1 }, { ...HOLD, attempts: 1 }, settings).finally(() =>
+    spy.mockRestore(),
+  );
+  expect(of('a1')).toMatchObject({ fate: 'succeeded', runs: 2, receives: 2 });
 });
 
 test('turning holds on adds no AWS call to a healthy batch', async () => {

@@ -1,5 +1,6 @@
 import { deadLetterOn, RetryLater, retryOn } from 'sqs-unjam';
 import { crash, elapsedSeconds, scriptOutage, sleep } from 'sqs-unjam/testing';
+import { OutageRows } from '../../../lambda/store/outage-rows.js';
 import { seeded } from '../../../lib/testing/random.js';
 import { busy, expectInOrder, HOUR, MINUTE, outage, SEEDS, traffic } from '../../support/outages.js';
 import { fail, group, range, story } from '../../support/stories.js';
@@ -262,6 +263,16 @@ test('the context counts what was postponed and what was spared', async () => {
   };
   await story(group('a', 1), { a1 }, { attempts: 2 });
   expect(seen).toEqual(['1,0,0', '1,1,0', '2,1,0', '2,1,1', '2,1,2']);
+});
+
+test("however many groups fail, the queue's own rows are written only a few times", async () => {
+  const groups = process.env.OUTAGE_SEEDS ? 5_000 : 300;
+  const spy = jest.spyOn(OutageRows.prototype, 'replaceRecord');
+  const { dead } = await outage(traffic(groups, groups), { untilSeconds: 600 }, {}, { maxConcurrency: groups / 10 });
+  expect(dead).toEqual([]);
+  // Invocations that fail in the same instant race for the first three pieces of evidence, and to declare the outage.
+  expect(spy.mock.calls.length).toBeLessThan(groups / 2);
+  spy.mockRestore();
 });
 
 test('after a failure, an environment writes once for all its later successes', async () => {
