@@ -11,7 +11,7 @@ module.exports = {
   transform,
   moduleNameMapper,
   // The tests mostly wait, so all files run at once however few cores there are.
-  maxWorkers: 11,
+  maxWorkers: 15,
   maxConcurrency: 50,
   testTimeout: 900_000,
   verbose: true,

@@ -33,6 +33,7 @@ test.each([
           attempts: 3,
           error,
           at: expect.any(String),
+          requestId: expect.any(String),
         },
       },
     ]);

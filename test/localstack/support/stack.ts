@@ -42,7 +42,8 @@ export function deployed(label: string, context: Context, { app, cwd }: Source =
         ...(app ? ['--app', `npx tsx ${app}`] : []),
         ...values.flatMap(([name, value]) => ['-c', `${name}=${value}`]),
       ],
-      { cwd },
+      // The CDK's linter would cost each deploy seconds of CPU. .ci/cfn-lint runs it on these constructs.
+      { cwd, env: { ...process.env, CDK_VALIDATION: 'false' } },
     ).finally(() => rm(output, { recursive: true }));
     Object.assign(stack, await partsOf(StackName));
   }
