@@ -19,7 +19,7 @@ export const LEDGER_RULES: Rules = {
     const { name, partitionKey, sortKey } = LEDGER_INDEX;
     return {
       severity: 'warning',
-      problem: `The ledger lacks its index ${name}. The handler works without it, but "unjam groups" cannot find a group.`,
+      problem: `The ledger lacks its index ${name}. The handler works without it, but "unjam groups" and "unjam dlq summary" do not, and "unjam status" shows no stuck group.`,
       fix:
         `Deploy the current FifoConsumer, or add the global secondary index ${name} with the string keys ` +
         `${partitionKey} and ${sortKey} and all attributes, as docs/sam-terraform.md shows.`,

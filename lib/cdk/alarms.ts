@@ -118,10 +118,8 @@ export function createAlarms(scope: Construct, props: FifoConsumerProps, limits:
   const { queue, deadLetterQueue, ledger, function: fn } = watched;
   const alarm = (id: string, spec: AlarmSpec): Alarm => createAlarm(scope, props, id, spec);
   // Not `npx unjam`: outside a project that has this package, npx would fetch whatever has that name on npm.
-  const run = (command: string): string => {
-    const table = command === 'doctor' ? '' : ` --ledger-table ${ledger.tableName}`;
-    return `"unjam ${command} --queue-url ${queue.queueUrl}${table}"`;
-  };
+  const run = (command: string): string =>
+    `"unjam ${command} --queue-url ${queue.queueUrl} --ledger-table ${ledger.tableName}"`;
   const tooOld = {
     threshold: oldestMessageSeconds(scope, props, limits),
     description: `A message has waited too long: its group is stuck, or the consumer is behind. Run ${run('status')}, then ${run('doctor')}.`,
@@ -131,7 +129,7 @@ export function createAlarms(scope: Construct, props: FifoConsumerProps, limits:
     deadLetters: alarm('DeadLettersAlarm', {
       // Visible and in flight together, so that listing the dead letters does not clear the alarm.
       metric: deadLetterQueue.metricApproximateNumberOfMessagesOutstanding(EACH_MINUTE),
-      description: `Dead letters are waiting. See why with ${run('dlq list')}, mend the cause, then run ${run('dlq redrive')}.`,
+      description: `Dead letters are waiting. See their causes with ${run('dlq summary')}. Mend one, and redrive it with the filter that the summary prints.`,
     }),
     held: alarm('HeldAlarm', {
       metric: handlerMetric(queue, 'Held'),

@@ -13,9 +13,8 @@ import type { Alarms, Watched } from './alarms.js';
 import { EACH_MINUTE, handlerMetric } from './metrics.js';
 
 const GRID_WIDTH = 24;
-const width = GRID_WIDTH / 3;
 
-const graph = (title: string, ...left: IMetric[]) => new GraphWidget({ title, left, width });
+const graph = (title: string, ...left: IMetric[]) => new GraphWidget({ title, left, width: GRID_WIDTH / 3 });
 
 /** The groups whose logged wait has not ended. One that an operator has woken stays listed until it would have. */
 const groupsAfter = (event: LogEntry['event']): string[] => [
@@ -28,6 +27,8 @@ const groupsAfter = (event: LogEntry['event']): string[] => [
 const TABLES = {
   'Held groups': groupsAfter('hold'),
   'Waiting groups': groupsAfter('retry'),
+  'Dead letters by reason': ["filter event = 'dead-letter'", 'stats count(*) as deadLetters by reason'],
+  // An error that names its message gets a row to itself here. `unjam dlq summary` groups those.
   'Dead letters by cause': [
     "filter event = 'dead-letter'",
     'stats count(*) as deadLetters by reason, error',
@@ -43,7 +44,7 @@ export function createDashboard(scope: Construct, { queue, function: fn }: Watch
     widgets: [
       [new AlarmStatusWidget({ title: 'Alarms', alarms: Object.values(alarms), width: GRID_WIDTH })],
       Object.entries(TABLES).map(
-        ([title, queryLines]) => new LogQueryWidget({ title, queryLines, logGroupNames, width }),
+        ([title, queryLines]) => new LogQueryWidget({ title, queryLines, logGroupNames, width: GRID_WIDTH / 2 }),
       ),
       [
         graph('Outcomes', ...outcomes),

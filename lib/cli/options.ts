@@ -19,7 +19,7 @@ export interface LedgerOptions extends TargetOptions {
 
 export const NAME_THE_LEDGER = 'Pass --stack or --ledger-table, or set UNJAM_LEDGER_TABLE.';
 
-export function onQueue(command: Command): Command {
+function withTarget(command: Command): Command {
   return command
     .option('--json', 'print the result as JSON')
     .optionsGroup('Finding the queue:')
@@ -43,9 +43,14 @@ export function onQueue(command: Command): Command {
     );
 }
 
+/** `--ledger-table` is accepted and unused, so that the options from an alarm can be pasted after any command. */
+export function onQueue(command: Command): Command {
+  return withTarget(command).addOption(new Option('--ledger-table <name>').hideHelp());
+}
+
 export function onLedger(command: Command): Command {
   const description = 'the ledger, if no stack names it (env: UNJAM_LEDGER_TABLE)';
-  return onQueue(command).option('--ledger-table <name>', description, filled);
+  return withTarget(command).option('--ledger-table <name>', description, filled);
 }
 
 export function examples(...commands: string[]): string {

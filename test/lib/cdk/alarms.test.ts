@@ -77,7 +77,7 @@ describe('by default', () => {
     ['held', ['groups']],
     ['outage', ['status', 'outage dismiss']],
     ['backlog', ['groups']],
-    ['deadLetters', ['dlq list', 'dlq redrive']],
+    ['deadLetters', ['dlq summary']],
     ['oldestMessage', ['status', 'doctor']],
     ['errors', ['doctor']],
     ['throttles', ['doctor']],
@@ -87,7 +87,7 @@ describe('by default', () => {
       .AlarmDescription['Fn::Join'][1].map((part) => part.Ref ?? part)
       .join('');
     for (const command of commands) {
-      const table = command === 'doctor' ? '' : ` --ledger-table ${stack.resolve(consumer.ledger.tableName).Ref}`;
+      const table = ` --ledger-table ${stack.resolve(consumer.ledger.tableName).Ref}`;
       expect(text).toContain(`"unjam ${command} --queue-url ${Ref}${table}"`);
     }
   });
@@ -184,6 +184,7 @@ describe('the dashboard', () => {
   test.each([
     ['Held groups', { attempts: 1, whenExhausted: 'hold' }, ['error', 'groupId', 'message', 'waitSeconds']],
     ['Waiting groups', { attempts: 2 }, ['error', 'groupId', 'message', 'waitSeconds']],
+    ['Dead letters by reason', { attempts: 1 }, ['reason']],
     ['Dead letters by cause', { attempts: 1 }, ['error', 'reason']],
   ])(
     "queries the function's log for %s, by an event and fields that the handler writes",

@@ -119,6 +119,6 @@ test("each command in an alarm's description runs as it is written, with nothing
     .map((part) => (part.Ref ? values[part.Ref.slice(0, -8)] : part));
   const commands = new Set(descriptions.join('').match(/(?<="unjam )[^"]+/g));
 
-  expect(commands.size).toBe(6);
+  expect(commands.size).toBe(5);
   for (const command of commands) expect({ command, ...(await unjam(command)) }).toMatchObject({ command, code: 0 });
 });
