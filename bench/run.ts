@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { table } from '../lib/cli/terminal.js';
 import { goOffline } from '../lib/local/offline.js';
 import { findNode24 } from './lambda.js';
@@ -69,10 +70,10 @@ async function onItsOwn(folder: string): Promise<void> {
       Math.round(tenfold),
     ]),
   );
-  show(['Command', ...GROUP_COUNTS.map((count) => `ms for ${figure(count)} held groups`)], await operating());
 }
 
-async function onDeadLetters(folder: string): Promise<void> {
+async function operatorCommands(folder: string): Promise<void> {
+  show(['Command', ...GROUP_COUNTS.map((count) => `ms for ${figure(count)} held groups`)], await operating());
   const rows: (string | number)[][] = [];
   for (const count of LETTER_COUNTS) {
     for (const { work, ms, cpuMs, peakMegabytes } of await deadLetterCommands(count, folder)) {
@@ -83,17 +84,19 @@ async function onDeadLetters(folder: string): Promise<void> {
 }
 
 async function main(): Promise<void> {
+  const { values } = parseArgs({ options: { commands: { type: 'boolean' } } });
   const node = findNode24();
   goOffline();
   const folder = mkdtempSync(join(tmpdir(), 'unjam-bench-'));
   process.on('exit', () => rmSync(folder, { recursive: true }));
+
+  if (values.commands) return operatorCommands(folder);
 
   const machine = `${cpus().length} cores of ${cpus()[0]?.model.trim()}`;
   console.log(`${machine}. Handlers run on Node 24, and all else on Node ${process.versions.node}.`);
   console.log(await startUp());
   const comparisons = await besidePeers(node, folder);
   await onItsOwn(folder);
-  await onDeadLetters(folder);
   rewritePage(machine, comparisons, tables);
 }
 

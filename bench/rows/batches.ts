@@ -10,7 +10,7 @@ import { processRunner } from '../lambda.js';
 import type { Step } from '../lambda-process.js';
 import { type Comparison, inTurn, range } from '../measure.js';
 
-/** Batches of ten, each all of `body`. A process first gets one healthy batch, unless the row is about that one. */
+/** Batches of ten, each all of `body`. */
 interface Row {
   readonly work: string;
   readonly groups: number;
@@ -19,18 +19,20 @@ interface Row {
   /** How many processes give the median. */
   readonly rounds: number;
   readonly unit: 'ms' | 'µs' | 'ms of CPU';
-  readonly isCold?: boolean;
+  /** How many healthy batches a process gets before. */
+  readonly after: number;
   readonly inBatches?: boolean;
 }
 
-const SLOW = { body: '20', times: 3, rounds: 3, unit: 'ms' } as const;
+const SLOW = { body: '20', after: 1, times: 3, rounds: 3, unit: 'ms' } as const;
 const ROWS: readonly Row[] = [
   { ...SLOW, work: 'A batch of ten groups', groups: 10 },
   { ...SLOW, work: 'A batch of one group', groups: 1 },
   { ...SLOW, work: 'One group, to a batch function', groups: 1, inBatches: true },
-  { work: 'Cold start to first reply', groups: 10, body: '0', times: 1, rounds: 41, unit: 'ms', isCold: true },
-  { work: 'A warm batch', groups: 10, body: '0', times: 5_000, rounds: 9, unit: 'µs' },
-  { work: "A process's first failure", groups: 1, body: 'fail', times: 1, rounds: 7, unit: 'ms of CPU' },
+  { work: 'Cold start to first reply', groups: 10, body: '0', after: 0, times: 1, rounds: 31, unit: 'ms' },
+  { work: 'A warm batch', groups: 10, body: '0', after: 1, times: 5_000, rounds: 7, unit: 'µs' },
+  { work: 'The same, 5,000 later', groups: 10, body: '0', after: 5_000, times: 5_000, rounds: 7, unit: 'µs' },
+  { work: "A process's first failure", groups: 1, body: 'fail', after: 1, times: 1, rounds: 7, unit: 'ms of CPU' },
 ];
 
 /** The real bundles in real processes, with real output. */
@@ -58,7 +60,7 @@ export async function batches(node: string, folder: string): Promise<Comparison[
   };
 
   const measure = async (bundle: Bundle, row: Row): Promise<number> => {
-    const first = row.isCold ? [] : [stepOf({ groups: 1, body: '0', times: 1 })];
+    const first = row.after > 0 ? [stepOf({ groups: row.groups, body: '0', times: row.after })] : [];
     const step = stepOf(row);
     const taken = (await run(bundle, [...first, step])).at(-1);
     // What failed would otherwise come back in a later row's batch.

@@ -58,7 +58,7 @@ export function begin(consumer: Consumer, platform: Platform, memory: Memory, la
   const supervisor = new Supervisor(platform, deadline, consumer.options.messageTimeoutSeconds);
   const outage = new OutageWatch({ policy: consumer.policy, memory, calls, deadline, supervisor });
   return {
-    // Spread, these would take as long to copy as all the rest of a healthy batch takes.
+    // Named one by one, since V8 is slow to add fields to a spread, and this runs for every batch.
     run: consumer.run,
     takesBatches: consumer.takesBatches,
     hooks: consumer.hooks,
