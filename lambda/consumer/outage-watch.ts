@@ -144,6 +144,8 @@ export class OutageWatch {
     success?: Success,
   ): Promise<(Change & { readonly isStored: boolean }) | undefined> {
     const { rows } = this;
+    // Loading the SDK can take a small function longer than the update may.
+    await this.around.calls.platform.connect().catch(() => {});
     const until = this.until();
     let changed: Change | undefined;
     for (let round = 0; round < MAX_ROUNDS && (round === 0 || this.now() < until); round++) {

@@ -45,6 +45,8 @@ export interface OutageRecord {
   readonly endedAt?: number;
   /** When the failing messages turned out to be poisons, or an operator said so. */
   readonly dismissedAt?: number;
+  /** Random, so that two invocations that make the same change do not each take it for their own. */
+  readonly writer?: number;
 }
 
 /** A spared message runs at least every quarter of an hour. After an hour with none, there are none left. */
@@ -65,6 +67,7 @@ const RECORD: Shape<OutageRecord> = {
   outage: optional(object(OUTAGE)),
   endedAt: optional(count),
   dismissedAt: optional(count),
+  writer: optional(count),
 };
 
 export const successId = (queueName: string): string => `success#${queueName}`;

@@ -9,6 +9,8 @@ import { endOutage, isWide } from './evidence.js';
 import { namesAnOutage } from './outage-errors.js';
 import { HIGHEST_FLOOR_SECONDS } from './waits.js';
 
+/** A message that has failed while others succeeded begins an outage only once nothing has for this long. */
+const SILENCE_MS = 5_000;
 /** How often the record is renewed while messages are spared. */
 const CONFIRM_EVERY_MS = 5 * 60_000;
 
@@ -76,10 +78,14 @@ export function ruleInDoubt({ history, isHealthy }: LastFailure): Ruling {
   return isHealthy === false || (isHealthy === undefined && isSpared(history)) ? 'spare' : 'doubt';
 }
 
-function signOfOutage(record: OutageRecord, { charge, history, isHealthy }: LastFailure): Sign | undefined {
+function signOfOutage(record: OutageRecord, { charge, history, isHealthy, now }: LastFailure): Sign | undefined {
   if (isHealthy !== undefined) return isHealthy ? undefined : 'health-check';
+  if (hasSucceededSince(record, history)) {
+    // On a busy queue, three poisons can fail between two successes that are milliseconds apart.
+    const isSilent = now - (record.success?.startedAt ?? 0) >= SILENCE_MS;
+    return isWide(record) && (isSilent || record.outage) ? 'breadth' : undefined;
+  }
   if (isWide(record)) return 'breadth';
-  if (hasSucceededSince(record, history)) return undefined;
   // Once its attempts were restored, its error is no longer enough, or one unreachable tenant would never go.
   if (namesAnOutage(charge.error) && !history.restored) return 'error';
   // What spared it last time has not been disproved, even if the record has lapsed during a pause.

@@ -45,7 +45,8 @@ export class OutageRows {
 
   /** Unless it is stored, nothing is known afterwards. `outdated` means that another invocation was first. */
   async replaceRecord(record: OutageRecord, until: number): Promise<Written> {
-    const row = toNextOutageRow(this.calls.platform.queueName, record);
+    const { queueName, random } = this.calls.platform;
+    const row = toNextOutageRow(queueName, { ...record, writer: random() });
     const written = await this.calls.writeRow(until, 'record-outage', row);
     this.record = written === 'stored' ? { ...record, version: row.version } : undefined;
     return written;

@@ -144,6 +144,20 @@ test('with 2% poison and no outage, poisons run exactly their attempts and the q
   expect(median(drain.on) / median(drain.off)).toBeLessThan(1.1);
 });
 
+test('on a busy queue, even 15% of poison is no outage', async () => {
+  const random = seeded(1);
+  const messages = [
+    ...traffic(1_500, 150, 0.02),
+    ...range(600).map((n) => ({ groupId: 'ok', body: `ok${n}`, atSeconds: n / 4 })),
+  ];
+  const poisons = new Set(
+    messages.filter(({ groupId }) => groupId !== 'ok' && random() < 0.15).map(({ body }) => body),
+  );
+  const any = (_, __, { body }) => sleep(0.02).then(() => poisons.has(body) && fail());
+  const result = await story(messages, { any }, { attempts: 2 });
+  expect({ states: states(result), dead: result.dead.length }).toEqual({ states: [], dead: poisons.size });
+});
+
 test('twelve poisons in the only group run three times each', async () => {
   const { messages } = await story(group('a', 12), { any: () => fail() }, { attempts: 3 });
   expect(messages.map(({ runs }) => runs)).toEqual(range(12).map(() => 3));
