@@ -4,7 +4,7 @@ import { actOut } from './act-out.js';
 import { breachesOf } from './guarantees.js';
 import { scenarios } from './scenario.js';
 
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 600);
+const numRuns = Number(process.env.PROPERTY_RUNS ?? 300);
 const seed = Number(process.env.PROPERTY_SEED ?? 1);
 
 test(

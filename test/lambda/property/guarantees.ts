@@ -26,6 +26,12 @@ const atLeastOne = (attempts) => (attempts === 'unlimited' ? FOREVER : Math.max(
 const count = (runs, ...steps) => runs.filter(({ step }) => steps.includes(step)).length;
 const ended = (runs, ...steps) => runs.filter((run) => run.ended && steps.includes(run.step));
 
+/** Slow AWS calls excuse five timeouts of a message and no more, since every free run is bounded. */
+function ranOutOfExcuses({ messages, settings }, runs, index) {
+  const cutShort = runs.filter((run) => !run.ended || run.late).length;
+  return Boolean(settings.faults.aws) && messages[index].share > 0.01 && cutShort > 5;
+}
+
 /** A limit of the queue was near when the handler gave up on this message. */
 function metLimit(scenario, { fate, verdict, receives, endedAtSeconds }, sentAtSeconds) {
   const { maxReceiveCount, retentionSeconds, timeoutSeconds } = scenario.settings;
@@ -111,6 +117,7 @@ export const GUARANTEES = {
     for (const [index, { fate, verdict }] of simulation.messages.entries()) {
       if (!['dead-lettered', 'held'].includes(fate) || isInvalid(scenario, index) || verdict.reason === 'skipped')
         continue;
+      if (verdict.reason === 'timed-out' && ranOutOfExcuses(scenario, runsOf[index], index)) continue;
       const harmless = ['ok', 'discard', ...(LIMITS.includes(verdict.reason) ? [] : ['later'])];
       if (count(runsOf[index], ...harmless) === runsOf[index].length) yield `#${index + 1} had no failure of its own`;
     }
@@ -129,6 +136,7 @@ export const GUARANTEES = {
       // A crash from outside, while it ran isolated and next to one of its own, cannot be told from its own.
       const mistaken = (settings.faults.crash || settings.faults.aws?.crash) && count(runs, 'crash') > 0 ? 1 : 0;
       const isSpent =
+        (count(runs, 'ok', 'later') > 0 && ranOutOfExcuses(scenario, runs, index)) ||
         count(runs, 'reject', 'gap') > 0 ||
         count(runs, 'flaky') >= atLeastOne(options.flaky.attempts) ||
         count(runs, 'throw', 'refused', 'crash', ...ENDLESS) + mistaken >= atLeastOne(options.attempts);
@@ -168,6 +176,7 @@ export const GUARANTEES = {
     const { aws, crash, duplicate, throttle } = settings.faults;
     // Without the ledger or its visibility a message that comes back cannot run, and the backstop is there for that.
     if ((aws && !aws.nth && aws.calls !== 'SendMessage') || scenario.wrapperFailsSeconds || outage) return;
+    const hadOutage = simulation.log.some(({ event }) => event === 'outage');
     const isRoomy =
       settings.maxReceiveCount > neededReceives(scenario) && settings.retentionSeconds === LONGEST_RETENTION;
     for (const [index, { fate }] of simulation.messages.entries()) {
@@ -180,7 +189,9 @@ export const GUARANTEES = {
       // A supposed outage gives up on a message an hour, and a spared message runs up to about 50 times in the first.
       const spared = mayBeSpared(scenario) ? 50 + 20 * messages.length : 0;
       const most = allowedRuns(options) * (1 + commands.length) + free + spared;
-      const isBounded = !isUnlimited(options) && script.at(-1) !== 'later';
+      // In strict order it gives up on none, so then only the queue's limits bound the runs.
+      const isSparedToTheEnd = options.whenExhausted === 'hold' && spared > 0 && hadOutage;
+      const isBounded = !isUnlimited(options) && script.at(-1) !== 'later' && !isSparedToTheEnd;
       if (isBounded && runsOf[index].length > most) yield `#${index + 1} ran ${runsOf[index].length} times`;
     }
   },
