@@ -2,8 +2,12 @@ module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
   testPathIgnorePatterns: ['<rootDir>/test/localstack/', '<rootDir>/test/package/', '<rootDir>/test/runtime/'],
-  setupFiles: ['<rootDir>/test/support/offline.ts'],
+  setupFiles: ['<rootDir>/test/support/offline.ts', '<rootDir>/test/support/short-stacks.ts'],
   testTimeout: 60_000,
+  // Jest's default leaves a core unused, which on a machine with two is half of it.
+  maxWorkers: '100%',
+  // Reading a global is slow in Jest's sandbox, and a simulation does little else.
+  sandboxInjectedGlobals: ['Array', 'JSON', 'Map', 'Math', 'Number', 'Object', 'Promise', 'Set', 'String'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   moduleNameMapper: {
     '^sqs-unjam$': '<rootDir>/lambda/index.ts',

@@ -12,10 +12,11 @@ test.each([
 });
 
 test('every size that is accepted has 300 ms of CPU to load the SDK, and 230 ms more in its reserve', () => {
-  const sizes = range(160).map((step) => 64 + step * 64);
+  const sizes = [...range(28).map((step) => 64 + step * 64), 10_240]; // From 1,769 MB up, all are alike.
+  const all = range(MAX_TIMEOUT_SECONDS);
   const tooTight = sizes.flatMap((megabytes) => {
     const cpuMs = (ms) => Math.round(ms * Math.min(megabytes / 1_769, 1));
-    const timeouts = range(MAX_TIMEOUT_SECONDS).filter((seconds) => seconds >= shortestTimeoutSeconds(megabytes));
+    const timeouts = all.slice(shortestTimeoutSeconds(megabytes) - 1);
     return timeouts.flatMap((seconds) => {
       const { loadAt, workUntil, endsAt } = toDeadline(0, seconds * 1000, megabytes);
       return loadAt > 0 && cpuMs(workUntil - loadAt) >= 300 && cpuMs(endsAt - workUntil) >= 230

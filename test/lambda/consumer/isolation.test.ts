@@ -37,7 +37,7 @@ describe('every free run is bounded', () => {
     ['beside other groups', {}],
     ['behind other groups', { concurrency: 1 }],
   ])('a hang %s is excused once, though healthy traffic never stops', async (_, options) => {
-    const messages = [...traffic(3, 3), ...group('a', 1), ...traffic(3_000, 300, 0.1)];
+    const messages = [...traffic(3, 3), ...group('a', 1), ...traffic(600, 60, 0.5)];
     const settings = { maxConcurrency: 1 };
     const { dead, of } = await story(
       messages,

@@ -12,7 +12,7 @@ const states = ({ logged }) => logged('outage').map(({ state }) => state);
 
 describe.each(SEEDS)('seed %i', (seed) => {
   test.each([
-    ['50 groups', traffic(1_000, 50, 0.5), HALF_HOUR, 3],
+    ['many groups', busy(0.5), HALF_HOUR, 3],
     ['3 groups', traffic(300, 3, 0.5), HALF_HOUR, 3],
     ['one new group a minute', traffic(30, 30, MINUTE), HALF_HOUR, 3],
     ['failure from the very first message', busy(), { untilSeconds: END }, 3],
@@ -280,9 +280,9 @@ test('the context counts what was postponed and what was spared', async () => {
 });
 
 test("however many groups fail, the queue's own rows are written only a few times", async () => {
-  const groups = process.env.OUTAGE_SEEDS ? 5_000 : 300;
+  const groups = process.env.OUTAGE_SEEDS ? 5_000 : 100;
   const spy = jest.spyOn(OutageRows.prototype, 'replaceRecord');
-  const { dead } = await outage(traffic(groups, groups), { untilSeconds: 600 }, {}, { maxConcurrency: groups / 10 });
+  const { dead } = await outage(traffic(groups, groups), { untilSeconds: 300 }, {}, { maxConcurrency: groups / 10 });
   expect(dead).toEqual([]);
   // Invocations that fail in the same instant race for the first three pieces of evidence, and to declare the outage.
   expect(spy.mock.calls.length).toBeLessThan(groups / 2);

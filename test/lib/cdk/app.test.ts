@@ -45,12 +45,13 @@ describe('cdk synth, with no credentials and no Docker', () => {
     expect(cdkJson).toMatchObject({ notices: false, versionReporting: false, context: { 'cli-telemetry': false } });
   });
 
-  test('bundles lambda/ alone: nothing of the CDK, the command line or the SDK', () => {
+  test('bundles lambda/ and its JSON parser alone: nothing of the CDK, the command line or the SDK', () => {
     expect(readdirSync(asset)).toEqual(['index.js', 'index.js.map']);
     const { sources } = json(asset, 'index.js.map');
     expect(sources).toContainEqual(expect.stringMatching(/\/lambda\/handler\.ts$/));
     const library = readdirSync(join(ROOT, 'lambda'), { recursive: true }).map((name) => name.replaceAll('\\', '/'));
-    expect(sources.filter((source) => !library.some((name) => source.endsWith(`/lambda/${name}`)))).toEqual([]);
+    const others = sources.filter((source) => !library.some((name) => source.endsWith(`/lambda/${name}`)));
+    expect(others.filter((source) => !source.includes('/lossless-json/'))).toEqual([]);
   });
 
   test("gives a bundle that handles a message with the template's variables, where no SDK is installed", async () => {
@@ -72,6 +73,7 @@ describe('cdk synth, with no credentials and no Docker', () => {
       .handler({ Records: [${JSON.stringify(record)}] }, { getRemainingTimeInMillis: () => 30000 })
       .then((response) => console.log(JSON.stringify(response)))`;
     const env = Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, value.Ref ?? value]));
+    env.UNJAM_QUEUE_URL = 'http://127.0.0.1:1/000000000000/orders.fifo';
     const { stdout } = await node(['--eval', invoke], { cwd: asset, env });
     expect(stdout).toContain('"number":7');
     expect(stdout).toContain('{"batchItemFailures":[]}');
