@@ -1,8 +1,7 @@
-import { join } from 'node:path';
-import { App, Stack } from 'aws-cdk-lib';
+import { Stack } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { FifoConsumer } from 'sqs-unjam/cdk';
-import { ROOT } from '../../support/manual.js';
+import { ENTRY, newApp } from '../cdk/support.js';
 import { useFakeAws } from './fake-aws.js';
 import { useCommand } from './support.js';
 
@@ -18,9 +17,9 @@ function bare() {
 
 /** The resources of a user's stack, under the logical ids that the CDK really gives them. */
 function deployed(queuesById) {
-  const stack = new Stack(new App({ context: { 'aws:cdk:bundling-stacks': [] } }), 'Shop');
+  const stack = new Stack(newApp(), 'Shop');
   for (const [id, { arn }] of Object.entries(queuesById)) {
-    const consumer = new FifoConsumer(stack, id, { entry: join(ROOT, 'lambda/handler.ts') });
+    const consumer = new FifoConsumer(stack, id, { entry: ENTRY });
     const UUID = stack.getLogicalId(consumer.node.findChild('Mapping').node.defaultChild);
     aws.mappings = [{ UUID, EventSourceArn: arn }, ...aws.mappings];
   }
