@@ -78,16 +78,36 @@ describe.each([
       expect(run('npx tsx --test --test-reporter tap test/orders.test.ts')).toContain('# pass 1');
     });
 
-    test('synthesises, and its bundle holds nothing but its handler, its schema and the consumer', () => {
+    test('synthesises, and its bundle holds nothing but its handler, its schema, the consumer and its JSON parser', () => {
       expect(run('npx cdk synth --no-notices')).toContain('ReportBatchItemFailures');
       const asset = readdirSync(join(project, 'cdk.out')).find((name) => name.startsWith('asset.'));
       const { sources } = JSON.parse(readFileSync(join(project, 'cdk.out', asset, 'index.js.map')));
-      const origins = sources.map(
-        (path) => path.match(/sqs-unjam\/dist\/lambda\/index.mjs|node_modules\/zod|lambda\/orders.ts/)?.[0] ?? path,
+      const allowed = [
+        'sqs-unjam/dist/lambda/index.mjs',
+        'node_modules/lossless-json',
+        'node_modules/zod',
+        'lambda/orders.ts',
+      ];
+      const origins = sources.map((path) => allowed.find((origin) => path.includes(origin)) ?? path);
+      expect(new Set(origins)).toEqual(new Set(allowed));
+    });
+
+    test("the samples of 0.1.0's manual type-check, and those that are tests pass", () => {
+      const old = mkdtempSync(join(scratch, 'manual-'));
+      sh(ROOT, `git archive 6007ca2 README.md docs | tar -x -C "${old}"`);
+      const pages = ['README.md', ...readdirSync(join(old, 'docs')).map((name) => `docs/${name}`)];
+      const files = pages
+        .filter((name) => name.endsWith('.md'))
+        .flatMap((name) => saveSamples(join(old, name), join(project, 'old', name)));
+      const powertools = ['batch', 'idempotency', 'logger'].map((name) => `@aws-lambda-powertools/${name}`);
+      run(`npm install --no-audit ${pinned([...powertools, '@aws-sdk/lib-dynamodb']).join(' ')}`);
+
+      expect(files.length).toBeGreaterThan(15);
+      expect(run(`npx tsc --noEmit --strict --skipLibCheck --module nodenext --types node ${files.join(' ')}`)).toBe(
+        '',
       );
-      expect(new Set(origins)).toEqual(
-        new Set(['sqs-unjam/dist/lambda/index.mjs', 'node_modules/zod', 'lambda/orders.ts']),
-      );
+      const tests = files.filter((name) => name.endsWith('.test.ts'));
+      expect(run(`npx tsx --test --test-reporter tap ${tests.join(' ')}`)).toContain('# pass 2');
     });
   });
 });

@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 
 export const ROOT = join(__dirname, '../..');
 
-export const page = (name) => readFileSync(join(ROOT, 'docs', name), 'utf8');
+export const page = (name) => readFileSync(resolve(ROOT, 'docs', name), 'utf8');
 
 /** The code blocks of one language on a page of the manual. */
 export const samples = (name, language) =>
