@@ -30,7 +30,8 @@ export async function checkHealth(around: Surroundings, healthCheck: HealthCheck
   const work = async ({ signal }: Abortable): Promise<void> => {
     answer = await healthCheck({ signal });
   };
-  const ending = await supervisor.run({ messageIds: [id] }, work, now + allowedMs);
+  // `messageTimeoutSeconds` does not apply: a check that it cut off would pass for "down".
+  const ending = await supervisor.run({ messageIds: [id] }, work, now + allowedMs, Infinity);
   calls.hasLostTime = true;
   if (ending.kind === 'timed-out' && allowedMs < dueMs) return 'unanswered';
   return ending.kind === 'returned' && answer !== false ? 'up' : 'down';

@@ -10,6 +10,7 @@ import {
   isCheckDoubtful,
   isOwedAttempts,
   type LastFailure,
+  needsCheckFirst,
   type Ruled,
   ruleInDoubt,
   ruleOnLastFailure,
@@ -63,13 +64,9 @@ export class OutageWatch {
     return history.checking ? undefined : this.around.policy.outage?.healthCheck;
   }
 
-  /**
-   * A run that lasts until the deadline leaves no time to ask the check afterwards, and may still hold the connection
-   * that the check needs. So where that has happened before, the check is asked first.
-   */
   checkBeforeRun(delivery: Delivery, history: History): Promise<void> | undefined {
-    const healthCheck = (history.timedOut || history.doubted) && this.healthCheckFor(history);
-    if (!healthCheck) return undefined;
+    const healthCheck = this.healthCheckFor(history);
+    if (!healthCheck || !needsCheckFirst(this.around.policy, history)) return undefined;
     return checkHealth(this.around, healthCheck, delivery).then((health) => {
       this.healthBeforeRun = (this.healthBeforeRun ?? new Map()).set(delivery, health);
     });

@@ -6,6 +6,7 @@ import { headOf, planRecovery, type RecoveryPlan } from '../policy/recovery.js';
 import { stateOf } from '../policy/state.js';
 import type { HandBack } from './hand-back.js';
 import { type Invocation, limitLanes, situationOf } from './invocation.js';
+import { briefly, hideGroups } from './visibility.js';
 
 /** Counts the crashes that the ledger reveals, and plans the batch. `policy/crashes.ts` walks through an example. */
 export async function recover(invocation: Invocation, groups: readonly Group[]): Promise<RecoveryPlan> {
@@ -44,12 +45,12 @@ async function countCrashes(invocation: Invocation, groups: readonly Group[]): P
 /** Makes the groups that the plan sends ahead visible at once, for other invocations to take. */
 export async function sendAhead(invocation: Invocation, { sentAhead, unexplained }: RecoveryPlan): Promise<HandBack[]> {
   if (sentAhead.length === 0) return [];
-  const { deadline, ledger, queue, report } = invocation;
+  const { deadline, ledger, report } = invocation;
   for (const group of sentAhead) report.handedBack(group, 'sent-ahead');
   const heads = sentAhead
     .filter((group) => !unexplained.includes(group))
     .map((group) => headOf(group, ledger.historyOf));
   await Promise.all(heads.map((head) => ledger.recordHandBack(head, deadline.readUntil)));
-  await queue.hide(new Map(sentAhead.flat().map((delivery) => [delivery, deadline.startedAt])), deadline.extendUntil);
+  await hideGroups(invocation, sentAhead, deadline.startedAt, briefly(invocation));
   return sentAhead.map((messages) => ({ messages }));
 }

@@ -131,7 +131,7 @@ async function deadLetter(invocation: Invocation, messages: Group, decision: Of<
 
 /**
  * Even a settled message comes back while its run or hook is a runaway, so that no follower can overtake that work. On
- * its last receive the backstop then makes a second dead letter of it, which is the lesser harm.
+ * its last receive the backstop then takes it, with any follower that is on its own last: a lesser harm than disorder.
  */
 function letFollowersStart(invocation: Invocation, messages: Group): Result {
   return invocation.runaways.has(messages[0]) ? handBack(invocation, messages) : 'settled';

@@ -1,4 +1,4 @@
-import { type Group, isFirstReceive } from '../core/delivery.js';
+import { type Delivery, type Group, isFirstReceive } from '../core/delivery.js';
 import type { RecoveryPlan } from '../policy/recovery.js';
 import { MARGIN_MS } from '../store/queue.js';
 import type { HandBack } from './hand-back.js';
@@ -16,18 +16,15 @@ export async function ensureVisibility(
   plan: RecoveryPlan,
   woken: readonly Group[],
 ): Promise<Group[]> {
-  const { deadline, platform, queue, report } = invocation;
+  const { deadline, report } = invocation;
   const uncovered = plan.groups.filter((group) => woken.includes(group) || !isCovered(invocation, group));
   const toChange = plan.groups.filter(
     (one) => plan.mode === 'watched' || uncovered.includes(one) || isNearExpiry(invocation, one),
   );
   if (toChange.length === 0) return [];
 
-  const stillOurs = toChange.filter((group) => !hasLapsed(invocation, group)).flat();
-  const visibleAt = new Map(stillOurs.map((delivery) => [delivery, deadline.endsAt + MARGIN_MS]));
-  // To shorten only saves time after a crash, so that gets a twentieth of the time for work: 1.35 s of 27 s.
-  const briefly = platform.clock.now() + (deadline.workUntil - deadline.startedAt) / 20;
-  const failed = await queue.hide(visibleAt, Math.min(deadline.extendUntil, uncovered.length > 0 ? Infinity : briefly));
+  const until = uncovered.length > 0 ? deadline.extendUntil : briefly(invocation);
+  const failed = await hideGroups(invocation, toChange, deadline.endsAt + MARGIN_MS, until);
 
   // SQS does not promise to refuse a change that comes too late, so one that may have is not trusted.
   const exposed = uncovered.filter(
@@ -35,6 +32,22 @@ export async function ensureVisibility(
   );
   for (const group of exposed) report.handedBack(group, 'exposed');
   return exposed;
+}
+
+/** Leaves alone a group whose visibility has lapsed, since another invocation may be running it. */
+export function hideGroups(
+  invocation: Invocation,
+  groups: readonly Group[],
+  visibleAt: number,
+  until: number,
+): Promise<readonly Delivery[]> {
+  const stillOurs = groups.filter((group) => !hasLapsed(invocation, group)).flat();
+  return invocation.queue.hide(new Map(stillOurs.map((delivery) => [delivery, visibleAt])), until);
+}
+
+/** The limit for a call that only saves time later: a twentieth of the time for work, which is 1.35 s of 27 s. */
+export function briefly({ deadline, platform }: Invocation): number {
+  return Math.min(platform.clock.now() + (deadline.workUntil - deadline.startedAt) / 20, deadline.extendUntil);
 }
 
 /** Gives each head and its followers one wait, so that they come back together. */

@@ -24,7 +24,7 @@ export type HealthCheck = (context: Abortable) => unknown;
 
 export interface OutageOptions {
   /**
-   * Asked when a message's last attempt has failed. It alone then decides whether that is an outage.
+   * Asked around a message's last attempt, and when a spared one succeeds. It alone decides whether there is an outage.
    * @default - an outage is told from how many messages fail, and from their errors
    */
   readonly healthCheck?: HealthCheck;

@@ -7,6 +7,7 @@ import type { Charge } from './charge.js';
 import type { Ruling } from './decision.js';
 import { endOutage, isWide } from './evidence.js';
 import { namesAnOutage } from './outage-errors.js';
+import type { Policy } from './policy.js';
 import { HIGHEST_FLOOR_SECONDS } from './waits.js';
 
 /** A message that has failed while others succeeded begins an outage only once nothing has for this long. */
@@ -71,6 +72,16 @@ export function ruleOnLastFailure(given: OutageRecord, failure: LastFailure): Ru
   if (outage && now < outage.confirmedAt + CONFIRM_EVERY_MS) return { ruling: 'spare', record };
   const confirmed = { since: now, error: describe(charge.error), ...outage, sign, confirmedAt: now };
   return { ruling: 'spare', record: { ...record, outage: confirmed } };
+}
+
+/**
+ * A run that lasts until the deadline leaves no time to ask the health check afterwards, and may still hold the
+ * connection that the check needs. Asking first takes time from the run, though. So that is done only where the answer
+ * may be needed, and a message that has already lacked time gets one last attempt without.
+ */
+export function needsCheckFirst({ otherwise: { attempts } }: Policy, history: History): boolean {
+  if (history.doubted || isSpared(history)) return true;
+  return Boolean(history.timedOut) && !history.excused && attempts !== 'unlimited' && history.attempts + 1 >= attempts;
 }
 
 /** For when the record cannot be read, or the check had no time to answer. */

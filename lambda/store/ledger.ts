@@ -92,7 +92,7 @@ export class BatchLedger {
 
   /** Explains the message's next receive, which would otherwise look like the return of a batch that crashed. */
   recordHandBack(head: Delivery, until?: number): Promise<boolean> {
-    return this.write(head, { woken: undefined, ...this.handedBackNow(head) }, until);
+    return this.write(head, this.handedBackNow(head), until);
   }
 
   /** A hand-back with a wait, which lists the group for the operator. */
@@ -106,18 +106,18 @@ export class BatchLedger {
       invocationEndsAt: this.deadline.endsAt,
       receipts: messages.map(({ receiptHandle }) => receiptHandle),
     };
-    return this.write(head, { wait: waiting, woken: undefined, ...this.handedBackNow(head) });
+    return this.write(head, { wait: waiting, ...this.handedBackNow(head) });
   }
 
-  /** Ends a wait now, and takes away the handles with which an operator could wake the group. */
+  /**
+   * Ends a wait now, and takes away the handles with which an operator could wake the group. It writes the very next
+   * version, so that of two invocations that have read the same row, only one goes on.
+   */
   recordWakeUp(delivery: Delivery): Promise<boolean> {
-    const { wait } = this.historyOf(delivery);
+    const { version, wait } = this.historyOf(delivery);
     const woken = { receive: delivery.receiveCount, until: Math.ceil(this.deadline.endsAt) };
-    return this.write(
-      delivery,
-      { wait: wait && { ...wait, until: this.now(), receipts: [] }, woken },
-      this.deadline.readUntil,
-    );
+    const changes = { version: version + 1, wait: wait && { ...wait, until: this.now(), receipts: [] }, woken };
+    return this.write(delivery, changes, this.deadline.readUntil);
   }
 
   /** For the operator to see. The hold does not depend on it. */
@@ -182,8 +182,8 @@ export class BatchLedger {
     }
   }
 
-  private handedBackNow(head: Delivery): Pick<History, 'handedBack'> {
-    return { handedBack: { receive: head.receiveCount, at: this.now() } };
+  private handedBackNow(head: Delivery): Pick<History, 'handedBack' | 'woken'> {
+    return { handedBack: { receive: head.receiveCount, at: this.now() }, woken: undefined };
   }
 
   private async write(
@@ -192,7 +192,7 @@ export class BatchLedger {
     until = this.deadline.recordUntil,
   ): Promise<boolean> {
     const before = this.historyOf(delivery);
-    const version = Math.max(before.version + 1, delivery.receiveCount * VERSIONS_PER_RECEIVE);
+    const version = changes.version ?? Math.max(before.version + 1, delivery.receiveCount * VERSIONS_PER_RECEIVE);
     const ahead = this.unconfirmed
       .filter((one) => one.groupId === delivery.groupId && one !== delivery)
       .map(({ id }) => id);

@@ -31,14 +31,14 @@ export class Supervisor {
    * Aborts the work after `limitSeconds` or at `until`, whichever comes first, and then gives it a grace period to
    * end. Work that outlasts that too is reported as a runaway. Never rejects.
    */
-  run(job: Job, work: Work, until = this.deadline.workUntil): Promise<Ending> {
+  run(job: Job, work: Work, until = this.deadline.workUntil, limitSeconds = this.limitSeconds): Promise<Ending> {
     const { deadline, platform } = this;
     const { clock } = platform;
     const startedAt = clock.now();
     this.timekeeper ??= new Timekeeper(platform, deadline, startedAt);
     const { timekeeper } = this;
-    const limit = startedAt + this.limitSeconds * 1000 <= until ? 'messageTimeoutSeconds' : 'deadline';
-    const abortAt = Math.min(startedAt + this.limitSeconds * 1000, until);
+    const limit = startedAt + limitSeconds * 1000 <= until ? 'messageTimeoutSeconds' : 'deadline';
+    const abortAt = Math.min(startedAt + limitSeconds * 1000, until);
 
     const signal = new LazySignal();
     let timedOut: TimedOut | undefined;

@@ -253,6 +253,27 @@ describe('a healthCheck', () => {
     },
   );
 
+  test('is not cut off by messageTimeoutSeconds', async () => {
+    const options = { messageTimeoutSeconds: 1, outage: { healthCheck: ({ signal }) => sleep(2, signal) } };
+    expect((await story(group('a', 1), { a1: () => fail() }, options)).of('a1').runs).toBe(5);
+  });
+
+  test('that is slow takes no time from a message that was only cut short', async () => {
+    const acts = { a1: () => sleep(5), a2: (_, { signal }) => sleep(24, signal) };
+    const { of } = await story(group('a', 2), acts, { outage: { healthCheck: () => sleep(4) } });
+    expect(of('a2')).toMatchObject({ fate: 'succeeded', runs: 2 });
+  });
+
+  test('that has no time after a late throw still lets the poison go when the outage ends', async () => {
+    const a1 = () => sleep(elapsedSeconds() < 300 ? 0 : 26).then(() => fail());
+    const healthCheck = async ({ signal }) => {
+      if (elapsedSeconds() < 300) return false;
+      await sleep(2, signal);
+    };
+    const { of } = await story(group('a', 1), { a1 }, { outage: { healthCheck } });
+    expect(of('a1').endedAtSeconds).toBeLessThan(HOUR);
+  });
+
   test('that crashes the process is done without, and the poison goes alone', async () => {
     const { dead, finished } = await story(group('a', 3), { a1: () => fail() }, { outage: { healthCheck: crash } });
     expect({ dead, finished }).toEqual({ dead: ['a1'], finished: ['a2', 'a3'] });
