@@ -6,6 +6,8 @@ export interface Diagnosed extends Letter {
   readonly diagnosis: Diagnosis;
   /** `unclaimed` names no queue, and the dead-letter queue may be shared. A guess could send it to the wrong one. */
   readonly owner: 'ours' | 'foreign' | 'unclaimed';
+  /** Only the ledger can tell its cause, and that could not be asked. */
+  readonly isUnread: boolean;
 }
 
 /** Tells why letters are dead, and whose they are. The ledger is asked only about those that do not say. */
@@ -19,6 +21,7 @@ export async function diagnose(queues: Queues, letters: readonly Letter[]): Prom
   return letters.map((letter, place) => ({
     ...letter,
     diagnosis: diagnosisOf(letter, rows?.get(letter.sourceId)?.history),
+    isUnread: !rows && !letter.verdict && !letter.movedBySqs,
     owner: claims[place] === undefined ? withoutClaim : claims[place] === source.name ? 'ours' : 'foreign',
   }));
 }

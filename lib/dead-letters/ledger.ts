@@ -42,8 +42,8 @@ export class DeadLetterLedger {
     private readonly onFailure: (use: LedgerUse, error: unknown) => void,
   ) {}
 
-  /** By source id, for at most 100. */
-  async read(ids: readonly string[]): Promise<Map<string, Recorded>> {
+  /** By source id, for at most 100. Nothing, if the ledger cannot be read. */
+  async read(ids: readonly string[]): Promise<Map<string, Recorded> | undefined> {
     const found = new Map<string, Recorded>();
     const lists = [...listKeys(this.queueName, 'dead'), ...listKeys(this.queueName, 'waiting')];
     await this.#try('read', async () => {
@@ -52,7 +52,7 @@ export class DeadLetterLedger {
         if (row) found.set(row.id, { history: parseHistory(row), isListed: lists.includes(row.listing?.list ?? '') });
       }
     });
-    return found;
+    return this.#failed.has('read') ? undefined : found;
   }
 
   /** A row outlives its dead letter, so those that the dead-letter queue has let expire are left out. */

@@ -37,9 +37,10 @@ export interface Choice {
   readonly passesForeign: boolean;
   /**
    * The letter that nothing may pass. `newer` arrived after the start, as did all behind it. `unclaimed` matches but
-   * names no queue: if it is this one's, its followers must not go first.
+   * names no queue: if it is this one's, its followers must not go first. Nor may those of an `unread` one, which
+   * might match if the ledger could be asked for its cause.
    */
-  readonly stop?: 'newer' | 'unclaimed';
+  readonly stop?: 'newer' | 'unclaimed' | 'unread';
 }
 
 export const isNewer = ({ deadLetters }: Queues, { arrivedAt }: Letter): boolean => arrivedAt >= deadLetters.asOf;
@@ -51,13 +52,16 @@ export const wasCounted = ({ deadLetters }: Queues, { arrivedAt }: Letter): bool
 /** Gives the function that decides what to take of one group's letters. */
 export function chooser(queues: Queues, { filter, anyQueue }: Selection): (letters: readonly Diagnosed[]) => Choice {
   const matches = matcher(filter);
+  const mightMatch = matcher({ group: filter.group, id: filter.id, since: filter.since });
   return (letters) => {
     const choice = { taken: [] as Diagnosed[], overtaking: [] as Diagnosed[], passesForeign: false };
     let passedOurs = false;
     for (const letter of letters) {
       if (isNewer(queues, letter)) return { ...choice, stop: 'newer' };
-      if (!matches(letter.groupId, letter.diagnosis)) passedOurs ||= letter.owner === 'ours';
-      else if (letter.owner === 'ours' || anyQueue) {
+      if (!matches(letter.groupId, letter.diagnosis)) {
+        if (letter.isUnread && mightMatch(letter.groupId, letter.diagnosis)) return { ...choice, stop: 'unread' };
+        passedOurs ||= letter.owner === 'ours';
+      } else if (letter.owner === 'ours' || anyQueue) {
         choice.taken.push(letter);
         if (passedOurs) choice.overtaking.push(letter);
       } else if (letter.owner === 'foreign') choice.passesForeign = true;

@@ -68,6 +68,11 @@ export async function leftovers(
     if (foreign > 0) say(`Ten letters of other queues lead ${counted(foreign, 'group')}, and hide any behind them.`);
     if (unclaimed > 0)
       say(`Left ${counted(unclaimed, 'group')} at a dead letter that names no queue. ${WHY_UNCLAIMED}`);
+    const unread = groupsAt('unread');
+    if (unread > 0)
+      say(
+        `Left ${counted(unread, 'group')} at a dead letter whose cause only the ledger knows. Run this again with access to it.`,
+      );
     if (foreign + unclaimed > 0) say('"unjam dlq drain --any-queue" takes them, and names the queue of each line.');
     if (groups.length > 0) {
       say(describeBehind(remainder));
@@ -80,7 +85,8 @@ export async function leftovers(
     }
     if (notFound.length > 0) say(`Did not reach ${notFound.join(', ')}. "unjam dlq list" shows the ids.`);
     if (moved.cause !== undefined) note(explain(moved.cause), `Nothing is lost. ${advice.resume}`);
-    if (unclaimed + behind + behindForeign + notFound.length > 0 || moved.cause !== undefined) process.exitCode ||= 1;
+    if (unclaimed + unread + behind + behindForeign + notFound.length > 0 || moved.cause !== undefined)
+      process.exitCode ||= 1;
   }
 
   const groupsLeft = { newer, foreign: foreign + unclaimed };

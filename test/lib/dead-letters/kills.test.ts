@@ -9,7 +9,7 @@ import { redrive } from '../../../lib/dead-letters/redrive.js';
 import { LineFile } from '../../../lib/message-file/line-file.js';
 import { QUIET, setUp } from './support.js';
 
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 30);
+const numRuns = Number(process.env.KILL_RUNS ?? 30);
 const seed = Number(process.env.PROPERTY_SEED ?? 1);
 const folder = mkdtempSync(join(tmpdir(), 'unjam-kills-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -143,3 +143,15 @@ test.each(['redrive', 'drain', 'delete'])(
   },
   Math.max(numRuns * 1000, 60_000),
 );
+
+test('when the ledger cannot be read, a filter by cause does not pass a letter that may match', async () => {
+  const { queue, aws, arrived, connect, run } = setUp();
+  for (const [body, hasRoom] of [false, true].entries()) {
+    aws.deadLetter(queue, { groupId: 'a', reason: 'crashed', body: String(body), hasRoom });
+  }
+  const { obstacles } = await run(async () => {
+    const queues = { ...(await connect()), ledger: undefined };
+    return redrive(queues, { ...QUIET, filter: { reason: 'crashed' } });
+  });
+  expect({ arrived, obstacles }).toEqual({ arrived: [], obstacles: new Map([['a', 'unread']]) });
+});
