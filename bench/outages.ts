@@ -71,4 +71,4 @@ async function main(seeds: number): Promise<void> {
   }
 }
 
-void main(Number(process.argv[2] ?? 10));
+void main(Number(process.argv[2] ?? 5));
