@@ -51,7 +51,19 @@ export class Activity {
 const current = new AsyncLocalStorage<Activity>();
 
 /** The clocks of the simulations under way. */
-export const running = new Set<VirtualClock>();
+const running = new Set<VirtualClock>();
+
+/**
+ * Counts a simulation as under way until `run` ends. After the last one, Node stops tracking `current`. It would
+ * otherwise go on doing so for every promise of the process, and a test runner loads this module anew for each file.
+ */
+export function whileSimulating(clock: VirtualClock, run: () => Promise<void>): Promise<void> {
+  running.add(clock);
+  return run().finally(() => {
+    running.delete(clock);
+    if (running.size === 0) current.disable();
+  });
+}
 
 const currentHost = (): Host | undefined => current.getStore()?.process.host;
 

@@ -6,7 +6,7 @@ import { type OutgoingMessage, prepare, type WireMessage } from '../producer/mes
 import { holdOf, whenAllHeld, whenPast } from './ending.js';
 import { Environments } from './environments.js';
 import type { AwsCall } from './faults.js';
-import { running } from './in-handler.js';
+import { whileSimulating } from './in-handler.js';
 import { invoker } from './invoker.js';
 import { Operator, type StepResult } from './operator.js';
 import { checkedSteps } from './operator-steps.js';
@@ -77,8 +77,7 @@ export async function simulate(
     untilSeconds === undefined
       ? whenAllHeld(world, environments, () => unsent.size === 0 && operator.isDone)
       : whenPast(world, untilSeconds);
-  running.add(clock);
-  await clock.run(stopsBefore).finally(() => running.delete(clock));
+  await whileSimulating(clock, () => clock.run(stopsBefore));
 
   const results = recorder.messages(
     (id) => parseHistory(ledger.get(id)),
