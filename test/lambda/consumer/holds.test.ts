@@ -1,5 +1,5 @@
-import { deadLetterOn, discardOn, holdOn, RetryLater, retryOn } from 'sqs-unjam';
-import { crash, elapsedSeconds, sleep } from 'sqs-unjam/testing';
+import { deadLetterOn, discardOn, fifoHandler, holdOn, RetryLater, retryOn } from 'sqs-unjam';
+import { crash, elapsedSeconds, simulate, sleep } from 'sqs-unjam/testing';
 import { z } from 'zod';
 import { FifoQueue } from '../../../lib/model/fifo-queue.js';
 import { HOUR, outage, traffic } from '../../support/outages.js';
@@ -111,6 +111,26 @@ test('a second wake that lands just after the receive does not reveal the runnin
     spy.mockRestore(),
   );
   expect(of('a1')).toMatchObject({ fate: 'succeeded', runs: 2, receives: 2 });
+});
+
+test('of two invocations that read a woken row together, only one runs the message', async () => {
+  const operator = [{ atSeconds: 60, action: 'retry', groupId: 'a' }];
+  const [handled, twins] = [[], []];
+  const handler = fifoHandler(
+    (_, { attempt }) => (elapsedSeconds() < 60 ? fail() : handled.push(attempt) && sleep(1)),
+    { ...HOLD, attempts: 1 },
+  );
+  // The woken message is delivered twice at once, as receives 2 and 3.
+  const twice = async (event, context) => {
+    const [record] = event.Records;
+    if (record.attributes.ApproximateReceiveCount !== '2') return handler(event, context);
+    const twin = { Records: [{ ...record, attributes: { ...record.attributes, ApproximateReceiveCount: '3' } }] };
+    const [response, twinsResponse] = await Promise.all([handler(event, context), handler(twin, context)]);
+    twins.push(twinsResponse.batchItemFailures.length);
+    return response;
+  };
+  await simulate(twice, group('a', 1), { operator });
+  expect({ handled, twins }).toEqual({ handled: [1], twins: [1] });
 });
 
 test('turning holds on adds no AWS call to a healthy batch', async () => {
