@@ -16,10 +16,9 @@ export async function consume(invocation: Invocation, groups: readonly Group[]):
 
   // Nearly every batch is a prompt first delivery, which has nothing to look up and nothing to extend.
   const isPrompt = groups.every((group) => isFirstReceive(group) && isCovered(invocation, group));
-  const handBacks: HandBack[] = [];
-  const plan = isPrompt ? normalPlan(groups) : await prepare(invocation, groups, handBacks);
+  const { plan, notRun } = isPrompt ? { plan: normalPlan(groups), notRun: [] } : await prepare(invocation, groups);
 
-  handBacks.push(...(await runGroups(invocation, plan)));
+  const handBacks = [...notRun, ...(await runGroups(invocation, plan))];
   await outage.flush();
   supervisor.stop();
 
@@ -32,8 +31,14 @@ export async function consume(invocation: Invocation, groups: readonly Group[]):
   return { batchItemFailures: handBacks.flatMap(({ messages }) => messages.map(({ id }) => ({ itemIdentifier: id }))) };
 }
 
-/** Finds out what may run, and how. What may not is added to `handBacks`. */
-async function prepare(invocation: Invocation, groups: readonly Group[], handBacks: HandBack[]): Promise<RecoveryPlan> {
+interface Prepared {
+  readonly plan: RecoveryPlan;
+  /** The groups that go back without a turn. */
+  readonly notRun: readonly HandBack[];
+}
+
+/** Finds out what may run, and how. */
+async function prepare(invocation: Invocation, groups: readonly Group[]): Promise<Prepared> {
   const { ledger, outage, policy } = invocation;
 
   // Only a message that was received before can have a history. Without it, its group cannot run.
@@ -44,15 +49,18 @@ async function prepare(invocation: Invocation, groups: readonly Group[], handBac
 
   // A message that is held, or has come before its time, goes on waiting unless an operator has said otherwise.
   const { woken, failed } = await reviewWaits(invocation, known);
-  handBacks.push(...taken, ...[...unread, ...failed].map((group) => handBackAfterFault(invocation, group)));
+  const faulted = [...unread, ...failed].map((group) => handBackAfterFault(invocation, group));
 
   // After a crash or a timeout, messages run one at a time, so that the next one names its culprit.
   const plan = await recover(invocation, without(known, failed));
 
   // Nothing runs unless it stays hidden from other invocations until this one has ended.
   const exposed = await ensureVisibility(invocation, plan, woken);
-  handBacks.push(...exposed.map((messages) => ({ messages })), ...(await sendAhead(invocation, plan)));
-  return { ...plan, groups: without(plan.groups, exposed) };
+  const sentAhead = await sendAhead(invocation, plan);
+  return {
+    plan: { ...plan, groups: without(plan.groups, exposed) },
+    notRun: [...taken, ...faulted, ...exposed.map((messages) => ({ messages })), ...sentAhead],
+  };
 }
 
 function without(groups: readonly Group[], others: readonly Group[]): Group[] {

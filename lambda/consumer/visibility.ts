@@ -45,9 +45,9 @@ export function hideGroups(
   return invocation.queue.hide(new Map(stillOurs.map((delivery) => [delivery, visibleAt])), until);
 }
 
-/** The limit for a call that only saves time later: a twentieth of the time for work, which is 1.35 s of 27 s. */
+/** The limit for a call that only saves time later. */
 export function briefly({ deadline, platform }: Invocation): number {
-  return Math.min(platform.clock.now() + (deadline.workUntil - deadline.startedAt) / 20, deadline.extendUntil);
+  return Math.min(platform.clock.now() + deadline.slackMs, deadline.extendUntil);
 }
 
 /** Gives each head and its followers one wait, so that they come back together. */

@@ -45,6 +45,8 @@ export interface Deadline {
   readonly reserveMs: number;
   /** How long aborted work has to end. */
   readonly graceMs: number;
+  /** A delay that the user's code can spare: a twentieth of the time for work, which is 1.35 s of 27 s. */
+  readonly slackMs: number;
 }
 
 export function toDeadline(now: number, remainingMs: number, memoryMegabytes = ONE_CORE_MEGABYTES): Deadline {
@@ -66,5 +68,6 @@ export function toDeadline(now: number, remainingMs: number, memoryMegabytes = O
     endsAt: now + remainingMs,
     reserveMs,
     graceMs: reserveMs * 0.3,
+    slackMs: workMs / 20,
   };
 }

@@ -11,9 +11,9 @@ export interface History {
   /** The row's version. */
   readonly version: number;
 
-  /** Attempts spent under all rules together. */
+  /** Counted runs under all rules together, forgiven crashes included. A verdict reports this number. */
   readonly attempts: number;
-  /** Attempts spent under each rule. */
+  /** Attempts spent under each rule. This is what is held against the rule's limit. */
   readonly failures: Readonly<Record<string, number>>;
   /** Runs that ended in `RetryLater`. */
   readonly postponed: number;
@@ -25,7 +25,7 @@ export interface History {
   readonly doubted?: number;
   /** It has timed out, so each further run is isolated. */
   readonly timedOut?: true;
-  /** Crashes in a row while it was watched. Once a run has ended it is 0, not absent: its runs stay watched. */
+  /** Crashes in a row while it was watched. Absent until the first, and 0 again once a run has ended. */
   readonly crashes?: number;
 
   readonly firstFailedAt?: number;
@@ -152,6 +152,11 @@ const HISTORY: Shape<History> = {
   settled: flag,
   vouchesFor: optional(listOf(text)),
 };
+
+export const lastRunCrashed = ({ crashes = 0 }: History): boolean => crashes > 0;
+
+/** It may crash again, even after a run that ended. So all its runs are watched. */
+export const hasEverCrashed = ({ crashes }: History): boolean => crashes !== undefined;
 
 /** Its wait, unless it has since been settled or given a verdict. */
 export function currentWait({ wait, settled, verdict }: History): Waiting | undefined {

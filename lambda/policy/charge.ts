@@ -1,7 +1,7 @@
 // A charge is a failure that is the message's own. This file counts it, and decides what follows.
 
 import { InvalidBody } from '../core/errors.js';
-import type { Failure, History } from '../core/history.js';
+import { type Failure, type History, hasEverCrashed } from '../core/history.js';
 import { describe, shortened } from '../core/thrown.js';
 import type { Reason, Verdict } from '../core/verdict.js';
 import type { AfterFailure, Ruling, Situation, WaitOutcome } from './decision.js';
@@ -107,7 +107,7 @@ function afterOutage(history: History, { error }: Charge): History {
 
 export function withAllAttempts(history: History): History {
   const wait = history.wait && { ...history.wait, state: 'retrying' as const };
-  return { ...history, attempts: 0, failures: {}, crashes: history.crashes && 0, wait };
+  return { ...history, attempts: 0, failures: {}, crashes: hasEverCrashed(history) ? 0 : undefined, wait };
 }
 
 /** A wait is open-ended if no count of attempts ends it: `RetryLater`, `'unlimited'` or an outage. */

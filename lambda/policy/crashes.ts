@@ -10,7 +10,7 @@
 // With `attempts: 1` or 2, it is dead-lettered on receive 4. The counting itself is in `charge.ts`.
 
 import type { Deadline } from '../core/deadline.js';
-import type { History } from '../core/history.js';
+import { type History, hasEverCrashed } from '../core/history.js';
 import { type Charge, CRASHES_TO_CONFIRM, toCharge } from './charge.js';
 import type { AfterFailure, Situation } from './decision.js';
 import type { Policy } from './policy.js';
@@ -31,9 +31,10 @@ export function hasWaitedAlready(decision: AfterFailure, { startedAt, endsAt }: 
   return decision.outcome === 'retry' && decision.waitSeconds * 1000 <= endsAt - startedAt;
 }
 
-/** The history once a run has ended, in whatever way. A lone crash is forgiven; confirmed ones stay spent. */
+/** The history once a run has ended, in whatever way. A lone crash costs no attempt; confirmed ones stay spent. */
 export function clearCrashes({ otherwise: { counter } }: Policy, { started: _, ...history }: History): History {
-  if (history.crashes === undefined) return history;
-  const spent = (history.failures[counter] ?? 0) + (history.crashes >= CRASHES_TO_CONFIRM ? history.crashes : 0);
+  if (!hasEverCrashed(history)) return history;
+  const { crashes = 0 } = history;
+  const spent = (history.failures[counter] ?? 0) + (crashes >= CRASHES_TO_CONFIRM ? crashes : 0);
   return { ...history, crashes: 0, failures: { ...history.failures, [counter]: spent } };
 }

@@ -69,9 +69,9 @@ function excuseTimeout({ history }: Situation, run: Run, { limit, startedAt }: T
   if (!run.first) return { outcome: 'hand-back', cause: 'cut-short' };
 
   // Loading the SDK and reading the ledger come before every retry, and are no excuse unless they took half of the
-  // time. Other lost time is one if it made the start late by a twentieth: 1.35 s, with a timeout of 30 s.
-  const { startedAt: from, readUntil, workUntil } = run.deadline;
-  const isLate = startedAt > (run.hasLostTime ? from + (workUntil - from) / 20 : readUntil);
+  // time. Other lost time is one if it made the start late by more than the slack.
+  const { startedAt: from, readUntil, slackMs } = run.deadline;
+  const isLate = startedAt > (run.hasLostTime ? from + slackMs : readUntil);
   const excused = (history.excused ?? 0) + 1;
   if (!isLate || excused > MAX_EXCUSES) return undefined;
   return { outcome: 'hand-back', cause: 'cut-short', history: { ...history, excused } };

@@ -1,5 +1,5 @@
 import type { Delivery, Group } from '../core/delivery.js';
-import type { History } from '../core/history.js';
+import { type History, hasEverCrashed, lastRunCrashed } from '../core/history.js';
 import type { QueueLimits } from '../core/settings.js';
 import { isLastReceive } from './budget.js';
 import type { Decision } from './decision.js';
@@ -56,15 +56,13 @@ export function planRecovery(
 
   // A suspect's last run crashed, or one of its runs timed out. Its group gets the invocation to itself, unless a group
   // with no suspect has been passed over too often. Then it is the suspects that make way.
-  const suspects = running.filter(({ toRun }) => toRun.some(({ crashes, timedOut }) => crashes || timedOut));
+  const suspects = running.filter(({ toRun }) => toRun.some((history) => lastRunCrashed(history) || history.timedOut));
   const isOverdue = running.some((one) => !suspects.includes(one) && one.passedOver > MAX_PASSED_OVER);
   const inTheWay = isOverdue || !suspects[0] ? suspects : running.filter((one) => one !== suspects[0]);
   const sentAhead = inTheWay.some(({ group }) => isLastReceive(group, limits)) ? [] : inTheWay;
   const staying = running.filter((one) => !sentAhead.includes(one));
 
-  const mayCrash = staying.some(
-    (one) => unexplained.includes(one) || one.toRun.some(({ crashes }) => crashes !== undefined),
-  );
+  const mayCrash = staying.some((one) => unexplained.includes(one) || one.toRun.some(hasEverCrashed));
   const groupsOf = (some: typeof heads): Group[] => some.map(({ group }) => group);
   return {
     mode: mayCrash ? 'watched' : staying.some((one) => suspects.includes(one)) ? 'isolated' : 'normal',

@@ -1,4 +1,4 @@
-import type { History } from '../core/history.js';
+import { type History, hasEverCrashed } from '../core/history.js';
 import type { HandBackCause } from '../core/log-entry.js';
 import type { Decision, Turn } from './decision.js';
 
@@ -37,6 +37,6 @@ function causeNotToStart(facts: StartFacts): HandBackCause | undefined {
 
 /** Only a message with nothing against it shares a call of a batch function. Any other runs singly. */
 export function canShareCall(history: History): boolean {
-  const { attempts, crashes, settled, singly, timedOut, verdict, wait } = history;
-  return attempts === 0 && crashes === undefined && !settled && !singly && !timedOut && !verdict && !wait;
+  const { attempts, settled, singly, timedOut, verdict, wait } = history;
+  return attempts === 0 && !hasEverCrashed(history) && !settled && !singly && !timedOut && !verdict && !wait;
 }

@@ -1,7 +1,9 @@
 import type { History } from '../core/history.js';
 
-/** Where a message stands when it is received. docs/failures.md has the diagram. Recovery acts on `unexplained`
- * and `crashed`. */
+/**
+ * Where a message stands when it is received, as in the diagram in docs/failures.md. Recovery acts on `unexplained` and
+ * `crashed`.
+ */
 export type State = 'new' | 'waiting' | 'held' | 'unexplained' | 'crashed' | 'verdict' | 'settled';
 
 /** Only a head can be told `waiting` from `unexplained`, since its followers have no hand-back of their own on record. */

@@ -1,6 +1,6 @@
 import type { Deadline } from '../core/deadline.js';
 import type { Delivery, Group } from '../core/delivery.js';
-import { type History, NO_HISTORY, parseHistory, toHistoryRow, type Waiting } from '../core/history.js';
+import { type History, lastRunCrashed, NO_HISTORY, parseHistory, toHistoryRow, type Waiting } from '../core/history.js';
 import { fitsInTable, type Instruction, instructionId, parseInstruction, toBodyRow } from '../core/instruction.js';
 import type { Row } from '../core/ledger.js';
 import type { Verdict } from '../core/verdict.js';
@@ -81,7 +81,7 @@ export class BatchLedger {
    */
   async recordStart(delivery: Delivery): Promise<void> {
     const until = (this.now() + this.deadline.workUntil) / 2;
-    const isLedgerSound = !this.historyOf(delivery).crashes || (await this.write(delivery, {}, until));
+    const isLedgerSound = !lastRunCrashed(this.historyOf(delivery)) || (await this.write(delivery, {}, until));
     if (isLedgerSound) await this.write(delivery, { started: true }, until);
   }
 
