@@ -2,6 +2,7 @@ module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
   testPathIgnorePatterns: ['<rootDir>/test/localstack/', '<rootDir>/test/package/', '<rootDir>/test/runtime/'],
+  testEnvironment: '<rootDir>/test/support/environment.js',
   setupFiles: ['<rootDir>/test/support/offline.ts', '<rootDir>/test/support/speed.ts'],
   testTimeout: 60_000,
   // Jest's default leaves a core unused, which on a machine with two is half of it.
