@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { useCommand } from '../lib/cli/support.js';
+import { useCommandInProcess } from '../lib/cli/in-process.js';
 import letter from './6007ca2/dead-letter.json';
 
-const { local, setUp } = useCommand();
+const { local, setUp } = useCommandInProcess();
 
 const attributes = {
   logo: { DataType: 'Binary.gif', BinaryValue: Buffer.of(0, 255) },

@@ -1,8 +1,8 @@
 import { toEnvironment } from '../../../lambda/core/settings.js';
 import { useFakeAws } from './fake-aws.js';
-import { useCommand } from './support.js';
+import { useCommandInProcess } from './in-process.js';
 
-const { local, setUp } = useCommand();
+const { local, setUp } = useCommandInProcess();
 const aws = useFakeAws();
 const ARN = 'arn:aws:lambda:us-east-1:000000000000:function:ship';
 

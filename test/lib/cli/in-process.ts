@@ -1,6 +1,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
+import { setTimeout } from 'node:timers/promises';
+import v8 from 'node:v8';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { dynamoTable } from '../../../lambda/aws/table.js';
@@ -27,7 +30,11 @@ export function useCommandInProcess() {
 
   beforeEach(() => {
     jest.spyOn(realClock, 'now').mockImplementation(() => clock.now());
+    // The SDK repeats a refused call if its own time differs from the server's.
+    jest.spyOn(Date, 'now').mockImplementation(() => clock.now());
     jest.spyOn(realClock, 'after').mockImplementation((ms, callback) => clock.after(ms, callback));
+    // `send` tunes the garbage collector, which here would slow down every later test.
+    jest.spyOn(v8, 'setFlagsFromString').mockImplementation(() => {});
     for (const { prototype } of [SQSClient, DynamoDBClient]) stopTimeDuringCalls(prototype, clock);
   });
   afterEach(() => jest.restoreAllMocks());
@@ -38,10 +45,11 @@ export function useCommandInProcess() {
     const cwd = mkdtempSync(join(home, 'run-'));
     const env = {
       ...offlineEnvironment(local.server.endpoint),
+      AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
       UNJAM_QUEUE_URL: made.queueUrl,
       UNJAM_LEDGER_TABLE: LEDGER,
     };
-    const unjam = (command) => asProcess(command, cwd, env, () => runOn(clock, main()));
+    const unjam = (command, input = '') => asProcess({ command, input, cwd, env }, () => runOn(clock, main()));
     const given = fixtures(made, cwd, unjam);
 
     /** A message's row in the ledger, once it has a verdict. */
@@ -76,13 +84,15 @@ export async function runOn(clock, promise) {
   const settle = () => {
     settled = true;
   };
-  promise.then(settle, settle);
+  const settling = promise.then(settle, settle);
   const limit = clock.elapsedSeconds + 3600;
   while (!settled) {
     await clock.run((seconds) => {
       if (seconds > limit && !settled) throw new Error('It is still running after an hour of virtual time.');
       return settled;
     });
+    // No timer is left, so it waits for something real, such as a file.
+    await Promise.race([settling, setTimeout(1)]);
   }
   return promise;
 }
@@ -107,8 +117,8 @@ function stopTimeDuringCalls(prototype, clock) {
   });
 }
 
-/** Gives `run` the arguments, folder and environment of a process whose streams are pipes. */
-async function asProcess(command, cwd, env, run) {
+/** Gives `run` the arguments, input, folder and environment of a process whose streams are pipes. */
+async function asProcess({ command, input, cwd, env }, run) {
   const { argv, env: ownEnv, stdin, stdout, stderr } = process;
   const ownCwd = process.cwd();
   const printed = { stdout: '', stderr: '' };
@@ -129,15 +139,22 @@ async function asProcess(command, cwd, env, run) {
     };
   });
   Object.assign(process, { argv: ['node', 'unjam', ...(Array.isArray(command) ? command : command.split(' '))], env });
+  const piped = jest.spyOn(process, 'stdin', 'get').mockReturnValue(new PassThrough().end(input) as never);
+  // What happens after an exit is no part of the result.
+  let exited;
+  const exit = jest.spyOn(process, 'exit').mockImplementation((code) => {
+    exited ??= { code, ...printed };
+    throw new Error('exited');
+  });
   process.chdir(cwd);
   try {
     await run();
-    return { code: process.exitCode ?? 0, ...printed };
+    return exited ?? { code: process.exitCode ?? 0, ...printed };
   } finally {
     process.chdir(ownCwd);
     Object.assign(process, { argv, env: ownEnv, exitCode: undefined });
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.removeAllListeners(signal);
-    for (const write of writes) write.mockRestore();
+    for (const spy of [...writes, piped, exit]) spy.mockRestore();
     for (const restore of streams) restore();
   }
 }

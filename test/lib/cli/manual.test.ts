@@ -4,9 +4,9 @@ import { CONSUMER_RULES } from '../../../lib/audit/consumer-rules.js';
 import { LEDGER_RULES } from '../../../lib/audit/ledger-rules.js';
 import { QUEUE_RULES } from '../../../lib/audit/queue-rules.js';
 import { page, ROOT, samples } from '../../support/manual.js';
-import { useCommand } from './support.js';
+import { useCommandInProcess } from './in-process.js';
 
-const { setUp } = useCommand();
+const { setUp } = useCommandInProcess();
 const PAGE = 'command.md';
 
 test("the manual's commands run in turn, on its sample files, and print what it shows", async () => {

@@ -28,8 +28,9 @@ export function useOperating() {
     const { queue, deadLetterQueue, queueUrl, env } = made;
     queue.configure({ redrive: { deadLetterQueue, maxReceiveCount: SETTINGS.maxReceiveCount } });
     const deadLetterQueueUrl = local.server.sqs.urlOf(deadLetterQueue);
+    // A test that synthesises keeps the setting of cdk/support.ts.
+    env.CDK_VALIDATION = ownEnv.CDK_VALIDATION;
     process.env = Object.assign(env, toEnvironment({ ...SETTINGS, queueUrl, deadLetterQueueUrl, ledgerTable }));
-    env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 
     const world = { mended: false };
     const applied = [];

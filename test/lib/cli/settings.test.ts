@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { findTarget } from '../../../lib/cli/aws/target.js';
 import { close, listen } from '../../../lib/local/server/loopback.js';
 import { regionOf } from '../../../lib/sqs/queue-url.js';
-import { useCommand } from './support.js';
+import { useSpawnedCommand } from './spawned.js';
 
 const DEVICE = 'arn:aws:iam::123456789012:mfa/ann';
 const keys = (id) => `aws_access_key_id=${id}\naws_secret_access_key=test`;
@@ -14,7 +14,7 @@ const CONFIG = `[default]\nregion=eu-west-1\n${keys('default-key')}
 [profile shop]\nregion=eu-north-1\n${keys('shop-key')}
 [profile admin]\nrole_arn=arn:aws:iam::123456789012:role/admin\nsource_profile=shop\nmfa_serial=${DEVICE}\n`;
 
-const { setUp } = useCommand();
+const { setUp } = useSpawnedCommand();
 const folder = mkdtempSync(join(tmpdir(), 'unjam-test-'));
 const AWS_CONFIG_FILE = join(folder, 'config');
 writeFileSync(AWS_CONFIG_FILE, CONFIG);
@@ -52,6 +52,17 @@ describe('the region and the credentials are chosen as by the AWS CLI', () => {
   test('a profile that does not exist is refused, though there are other credentials', async () => {
     await expect(chosen({}, { AWS_PROFILE: 'shp', ...ENV_KEYS })).rejects.toThrow('profiles are default, shop, admin');
   });
+});
+
+test.each([
+  ['status', { AWS_ACCESS_KEY_ID: undefined }, 'Found no AWS credentials'],
+  ['send --profile nobody', {}, 'Found no AWS credentials for the profile "nobody"'],
+])('"%s" with %j is explained without a stack trace', async (command, environment, problem) => {
+  const { unjam, env } = setUp();
+  Object.assign(env, environment);
+  const { code, stdout, stderr } = await unjam(command);
+  expect([code, stdout, stderr]).toEqual([1, '', expect.stringContaining(problem)]);
+  expect(stderr).not.toMatch(/^\s+at /m);
 });
 
 test.each([

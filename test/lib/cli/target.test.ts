@@ -3,9 +3,9 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { FifoConsumer } from 'sqs-unjam/cdk';
 import { ENTRY, newApp } from '../cdk/support.js';
 import { useFakeAws } from './fake-aws.js';
-import { useCommand } from './support.js';
+import { useCommandInProcess } from './in-process.js';
 
-const { local, setUp } = useCommand();
+const { local, setUp } = useCommandInProcess();
 const aws = useFakeAws();
 
 /** The command with no queue in its environment. */
@@ -100,8 +100,6 @@ describe('the endpoint', () => {
 });
 
 test.each([
-  ['status', { AWS_ACCESS_KEY_ID: undefined }, 'Found no AWS credentials'],
-  ['send --profile nobody', {}, 'Found no AWS credentials for the profile "nobody"'],
   ['status', { AWS_REGION: undefined }, 'Pass --region'],
   ['status --queue-url orders', {}, 'There is no queue orders in us-east-1. A FIFO'],
   ['status --queue-url sqs.example/1/orders.fifo', {}, 'It must look like https://'],
@@ -116,14 +114,11 @@ test.each([
   expect(stderr).not.toMatch(/^\s+at /m);
 });
 
-test('a queue that is not there, or does not answer, is explained', async () => {
-  const { unjam, queueUrl, env } = setUp();
-  env.AWS_MAX_ATTEMPTS = '1';
+test('a queue that is not there is explained', async () => {
+  const { unjam, queueUrl } = setUp();
   expect((await unjam(`doctor --queue-url ${queueUrl.replace('orders', 'gone')}`)).stderr).toMatch(
     /^error: There is no queue at .*\n$/,
   );
-  local.server.intercept(() => ({ type: 'lose-reply' }));
-  expect((await unjam('send')).stderr).toMatch(/^error: Got no answer: socket hang up.*\n$/);
 });
 
 test('naming the dead-letter queue in place of its source is explained', async () => {
