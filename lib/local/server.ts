@@ -52,8 +52,6 @@ const NOT_SERVED = `This local endpoint serves only SQS and DynamoDB, and its ow
 export async function startServer(options: ServerOptions = {}): Promise<LocalServer> {
   const { port = 0, clock = realClock, awsEndpoint } = options;
   const server = createServer();
-  // Node closes an idle connection after 5 s, which now and then breaks a call that has just begun on it.
-  server.keepAliveTimeout = 0;
   const endpoint = await listen(server, port);
   const services = {
     sqs: new SqsService(endpoint, clock),

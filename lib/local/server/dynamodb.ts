@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { type IncomingMessage, request } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import dynalite from 'dynalite';
 import { LEDGER_INDEX, LEDGER_TABLE } from '../../../lambda/core/ledger.js';
@@ -38,10 +41,12 @@ export async function startDynamoDb(): Promise<DynamoDb> {
 
   async function handle(action: string, input: object): Promise<Reply> {
     const headers = { ...UNSIGNED, 'content-type': CONTENT_TYPE, 'x-amz-target': `DynamoDB_20120810.${action}` };
-    const response = await fetch(endpoint, { method: 'POST', headers, body: JSON.stringify(input) });
-    const body = await response.text();
-    const code = response.ok ? undefined : /#(UnknownOperation|ResourceNotFound)Exception/.exec(body)?.[0].slice(1);
-    if (!code) return { status: response.status, body };
+    // Not fetch, which takes longer than the call itself.
+    const call = request(endpoint, { method: 'POST', headers }).end(JSON.stringify(input));
+    const [response] = (await once(call, 'response')) as [IncomingMessage];
+    const [status, body] = [response.statusCode ?? 500, await text(response)];
+    const code = status === 200 ? undefined : /#(UnknownOperation|ResourceNotFound)Exception/.exec(body)?.[0].slice(1);
+    if (!code) return { status, body };
     const lacks = code.startsWith('Unknown') ? `does not support ${action}` : 'has no such table or index';
     return failure(400, code, `The local DynamoDB ${lacks}. ${WAY_OUT}`);
   }
