@@ -29,6 +29,16 @@ export async function* records(chunks: AsyncIterable<Buffer>): AsyncGenerator<Fi
   cutter.end();
 }
 
+/** Inside a string, the place of the next byte that can matter, or else of the chunk's last. */
+function endOfPlainText(chunk: Buffer, from: number): number {
+  const last = chunk.length - 1;
+  for (let at = from; at < last; at++) {
+    const byte = chunk[at];
+    if (byte === QUOTE || byte === BACKSLASH || byte === NEWLINE || byte === 0) return at;
+  }
+  return last;
+}
+
 /** Follows only quotes and brackets. Whether the text between them is JSON is for the parser to say. */
 class Cutter {
   #line = 1;
@@ -43,6 +53,7 @@ class Cutter {
   *cut(chunk: Buffer): Generator<FileRecord> {
     let start = 0;
     for (let at = 0; at < chunk.length; at++) {
+      if (this.#inString && !this.#escaped) at = endOfPlainText(chunk, at);
       const byte = chunk[at] as number;
       if (byte === 0) throw new LineError(this.#line, NOT_UTF8);
       if (this.#depth === 0) {
