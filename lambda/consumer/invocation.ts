@@ -84,7 +84,7 @@ export function situationOf(invocation: Invocation, messages: Group, delivery = 
   const { deadline, lambdaContext, ledger, memory, platform, policy } = invocation;
   const now = memory.stamp();
   const timeoutSeconds = (deadline.endsAt - deadline.startedAt) / 1000;
-  const budget = budgetFor(messages, { ...platform.limits, timeoutSeconds, runs: policy.runs, now });
+  const budget = budgetFor(messages, { limits: platform.limits, timeoutSeconds, runs: policy.runs, now });
   const history = ledger.historyOf(delivery);
   return {
     policy,

@@ -28,7 +28,8 @@ export const recordOf =
     isObject(value) && Object.values(value).every(test);
 
 export function object<T>(shape: Shape<T>): Test {
-  return (value) => isObject(value) && Object.entries<Test>(shape).every(([name, test]) => test(value[name]));
+  const names = Object.keys(shape) as (keyof T & string)[];
+  return (value) => isObject(value) && names.every((name) => shape[name](value[name]));
 }
 
 /** What a row holds, or `undefined` if there is no row or it is damaged. Anyone with access can edit a table. */

@@ -19,7 +19,8 @@ export interface RetryBudget {
   readonly isTimeToHold: boolean;
 }
 
-interface BudgetFacts extends QueueLimits {
+interface BudgetFacts {
+  readonly limits: QueueLimits;
   readonly timeoutSeconds: number;
   /** The runs to allow for each message. */
   readonly runs: number;
@@ -35,9 +36,9 @@ interface Queued {
 export function budgetFor(messages: readonly Queued[], facts: BudgetFacts): RetryBudget {
   const time = timeLeft(messages, facts);
   const spareReceives = receivesLeft(messages, facts);
-  const backstop = isLastReceive(messages, facts) ? 'none' : spareReceives > 0 ? 'plenty' : 'low';
-  const isTimeToHold = spareReceives <= receivesForHold(time.spareSeconds, facts.maxReceiveCount);
-  return { ...time, backstop, spareReceives, isTimeToHold };
+  const backstop = isLastReceive(messages, facts.limits) ? 'none' : spareReceives > 0 ? 'plenty' : 'low';
+  const isTimeToHold = spareReceives <= receivesForHold(time.spareSeconds, facts.limits.maxReceiveCount);
+  return { backstop, spareReceives, isTimeToHold, ...time };
 }
 
 export function isLastReceive(messages: readonly Queued[], { maxReceiveCount }: QueueLimits): boolean {
@@ -45,9 +46,9 @@ export function isLastReceive(messages: readonly Queued[], { maxReceiveCount }: 
 }
 
 /** With 5 attempts, the tenth message may need 60 more receives. So a backstop of 1,000 is low from its 940th on. */
-function receivesLeft(messages: readonly Queued[], { maxReceiveCount, runs }: BudgetFacts): number {
+function receivesLeft(messages: readonly Queued[], { limits, runs }: BudgetFacts): number {
   const needs = messages.map(({ receiveCount }, index) => receiveCount + receivesNeeded(index + 1, runs));
-  return maxReceiveCount - Math.max(...needs);
+  return limits.maxReceiveCount - Math.max(...needs);
 }
 
 /**
@@ -58,7 +59,8 @@ function timeLeft(
   messages: readonly Queued[],
   facts: BudgetFacts,
 ): Pick<RetryBudget, 'retention' | 'longestWaitSeconds' | 'spareSeconds'> {
-  const { retentionSeconds: retention, visibilityTimeoutSeconds: visibility, timeoutSeconds: timeout } = facts;
+  const { retentionSeconds: retention, visibilityTimeoutSeconds: visibility } = facts.limits;
+  const timeout = facts.timeoutSeconds;
   const age = (facts.now - Math.min(...messages.map(({ sentAt }) => sentAt))) / 1000;
 
   // A wait that could not be set lasts a visibility timeout. Allow for that, up to a sixteenth of the retention: 11 s.

@@ -39,8 +39,9 @@ function holdWait({ spareSeconds, spareReceives, longestWaitSeconds }: RetryBudg
 }
 
 function budgetAt(limits: Limits, receiveCount: number, waitedSeconds: number): RetryBudget {
-  const batch = Array.from({ length: limits.batchSize }, () => ({ receiveCount, sentAt: 0 }));
-  return budgetFor(batch, { ...limits, runs: DEFAULT_ATTEMPTS, now: waitedSeconds * 1000 });
+  const { batchSize, timeoutSeconds } = limits;
+  const batch = new Array(batchSize).fill({ receiveCount, sentAt: 0 });
+  return budgetFor(batch, { limits, timeoutSeconds, runs: DEFAULT_ATTEMPTS, now: waitedSeconds * 1000 });
 }
 
 /** Adds up one wait after another, until the handler's own budget forbids the next or `stops` says so. */

@@ -1,16 +1,18 @@
 import type { SQSEvent, SQSMessageAttribute, SQSRecord } from 'aws-lambda';
-import type { Attribute } from '../../lambda/core/sqs.js';
+import { type Attribute, messageBytes } from '../../lambda/core/sqs.js';
 import { digest, md5OfAttributes } from './digests.js';
 import { REGION, type ReceivedMessage, systemAttributes } from './message.js';
 
 /** Lambda's cap on an invocation's payload, metadata included. */
 const PAYLOAD_BYTES = 6 * 1024 * 1024;
+/** Ten messages of this size fit without being measured, even if JSON makes six bytes of each one. */
+const SMALL_BYTES = 64 * 1024;
 
 function toLambdaAttribute({ DataType = '', StringValue, BinaryValue }: Attribute): SQSMessageAttribute {
   const value = BinaryValue
     ? { binaryValue: Buffer.from(BinaryValue).toString('base64') }
     : { stringValue: StringValue };
-  return { ...value, stringListValues: [], binaryListValues: [], dataType: DataType };
+  return Object.assign(value, { stringListValues: [], binaryListValues: [], dataType: DataType });
 }
 
 function toRecord(message: ReceivedMessage, queueArn: string): SQSRecord {
@@ -31,10 +33,13 @@ function toRecord(message: ReceivedMessage, queueArn: string): SQSRecord {
 
 /** The event that Lambda builds from as many of these messages, from the first, as fit its payload. */
 export function toEvent(messages: readonly ReceivedMessage[], queueArn: string): SQSEvent {
+  const records = messages.map((message) => toRecord(message, queueArn));
+  if (messages.every(({ body, attributes }) => messageBytes(body, attributes) < SMALL_BYTES))
+    return { Records: records };
+
   const event: SQSEvent = { Records: [] };
   let bytes = JSON.stringify(event).length;
-  for (const message of messages) {
-    const record = toRecord(message, queueArn);
+  for (const record of records) {
     bytes += Buffer.byteLength(JSON.stringify(record)) + ','.length;
     if (bytes > PAYLOAD_BYTES) break;
     event.Records.push(record);

@@ -23,7 +23,6 @@ export class Activity {
   }
 
   run<T>(work: () => T): T {
-    shared[HOST] = currentHost;
     return current.run(this, work);
   }
 
@@ -58,6 +57,7 @@ const running = new Set<VirtualClock>();
  * otherwise go on doing so for every promise of the process, and a test runner loads this module anew for each file.
  */
 export function whileSimulating(clock: VirtualClock, run: () => Promise<void>): Promise<void> {
+  shared[HOST] = currentHost;
   running.add(clock);
   return run().finally(() => {
     running.delete(clock);

@@ -28,7 +28,8 @@ const CHECKS: Checks<OutageScript> = {
 /** A stand-in for a call to a dependency that is down for a stretch of virtual time. At other times it just returns. */
 export function scriptOutage(script: OutageScript = {}): (signal?: AbortSignal) => Promise<void> {
   checkOptions('scriptOutage', script, CHECKS);
-  const { fromSeconds = 0, untilSeconds = Number.POSITIVE_INFINITY, effect, error } = script;
+  const { fromSeconds = 0, untilSeconds = Number.POSITIVE_INFINITY, effect } = script;
+  const error = script.error ?? new Error('the dependency is down');
   if (untilSeconds <= fromSeconds) refuse('untilSeconds', untilSeconds, `later than fromSeconds (${fromSeconds})`);
 
   return async (signal) => {
@@ -36,6 +37,6 @@ export function scriptOutage(script: OutageScript = {}): (signal?: AbortSignal) 
     if (now < fromSeconds || now >= untilSeconds) return;
     if (effect === 'hang') await sleep(Number.POSITIVE_INFINITY, signal);
     if (effect === 'crash') await crash();
-    throw error ?? new Error('the dependency is down');
+    throw error;
   };
 }
