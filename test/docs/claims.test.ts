@@ -54,7 +54,8 @@ test.each([
   [60, 9 * 24 * HOUR, 10 * 24 * HOUR],
   [1, 8 * 24 * HOUR, 9 * 24 * HOUR],
 ])('how long RetryLater(%i) lasts', async (seconds, least, most) => {
-  const { elapsedSeconds } = await story(group('a', 10), { a1: () => fail(new RetryLater(seconds)) });
+  const later = new RetryLater(seconds);
+  const { elapsedSeconds } = await story(group('a', 10), { a1: () => fail(later) });
   expect(elapsedSeconds).toBeGreaterThan(least);
   expect(elapsedSeconds).toBeLessThan(most);
 });

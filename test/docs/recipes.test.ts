@@ -97,7 +97,9 @@ test('while groups overlap, each log line and span belongs to its own message', 
 
 test('a bulk insert into PostgreSQL keeps every healthy row, in order, around one that breaks a constraint', () => {
   const script = [join(__dirname, 'bulk-insert.ts'), join(folder, 'bulk.ts')];
-  const output = execFileSync(process.execPath, ['--liftoff-only', '--import', 'tsx', ...script], { env: process.env });
+  const output = execFileSync(process.execPath, ['--liftoff-only', '--require', 'tsx/cjs', ...script], {
+    env: process.env,
+  });
   const { ids, dead, statements } = JSON.parse(output);
 
   expect(ids).toEqual(range(30).flatMap((number) => (number === 15 ? [] : `${9007199254740992n + BigInt(number)}`)));

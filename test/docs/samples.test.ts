@@ -43,7 +43,7 @@ test.each(
   ),
 )('the sample %s passes', (_, path) => {
   const output = expect.stringContaining('# pass 1');
-  expect(node('--import', 'tsx', '--test-reporter', 'tap', path)).toEqual({ status: 0, output });
+  expect(node('--require', 'tsx/cjs', '--test-reporter', 'tap', path)).toEqual({ status: 0, output });
 });
 
 test('the idempotency sample charges once for an order that is sent twice', async () => {

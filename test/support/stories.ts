@@ -8,7 +8,10 @@ export const range = (count) => Array.from({ length: count }, (_, index) => inde
 /** Messages `a1`, `a2`, … of group `a`. */
 export const group = (groupId, count) => range(count).map((number) => ({ groupId, body: `${groupId}${number}` }));
 
-export const fail = (thrown = new Error('it failed')) => {
+// Made once, since Jest is slow to map a stack to its source, and the handler logs the stack of each failure.
+const FAILURE = new Error('it failed');
+
+export const fail = (thrown = FAILURE) => {
   throw thrown;
 };
 

@@ -3,10 +3,12 @@ import { elapsedSeconds } from 'sqs-unjam/testing';
 import { bodies, fail, group, story, TIGHT } from '../../support/stories.js';
 
 describe.each([
-  ["attempts: 'unlimited'", () => fail(), { attempts: 'unlimited' }],
-  ['RetryLater', () => fail(new RetryLater(60)), {}],
-  ['RetryLater(0)', () => fail(new RetryLater(0)), {}],
-])('endless %s', (_, forever, options) => {
+  ["attempts: 'unlimited'", new Error('it failed'), { attempts: 'unlimited' }],
+  ['RetryLater', new RetryLater(60), {}],
+  ['RetryLater(0)', new RetryLater(0), {}],
+])('endless %s', (_, error, options) => {
+  const forever = () => fail(error);
+
   test('lets nothing expire under a retention of 3 minutes', async () => {
     const messages = group('a', 10);
     const { dead, finished, of } = await story(messages, { a2: forever }, options, TIGHT);
