@@ -1,6 +1,6 @@
 import { run } from '../../../lib/cli/commands/demo.js';
 import { DEMO_SCENARIO } from '../../../lib/cli/demo/scenario.js';
-import { entryWith, folderWith, leftIn, unjam, until } from './support.js';
+import { entryWith, folderWith, leftIn, unjam } from './support.js';
 
 // Runs in this process must not take over its signals.
 jest.mock('../../../lib/cli/stop-signal.js', () => ({ stopSignal: () => new AbortController().signal }));
@@ -49,8 +49,8 @@ test.each([
   ['a reader that leaves', (child) => child.stdout.destroy(), 1],
 ])('%s ends the demo with no verdict, no stack trace and no files', async (_, interrupt, code) => {
   const TMPDIR = folderWith();
-  const { child, output, ended } = unjam(['demo'], { TMPDIR });
-  await until(() => output.stdout.includes('delivery 1'));
+  const { child, output, ended, waitFor } = unjam(['demo'], { TMPDIR });
+  await waitFor(() => output.stdout.includes('delivery 1'));
   interrupt(child);
   expect([await ended, leftIn(TMPDIR)]).toEqual([code, []]);
   expect(output.stdout + output.stderr).not.toMatch(/^ok |BROKEN|EPIPE/m);

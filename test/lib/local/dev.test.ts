@@ -4,26 +4,23 @@ import { SQS } from '@aws-sdk/client-sqs';
 import { run } from '../../../lib/cli/commands/dev.js';
 import { startServer } from '../../../lib/local/server.js';
 import { page } from '../../support/manual.js';
-import { entryWith, folderWith, isRunning, leftIn, unjam, until } from './support.js';
+import { bundleCommand } from '../cli/spawned.js';
+import { entryWith, folderWith, isRunning, leftIn, unjam } from './support.js';
 
 // Runs in this process must not take over its signals.
 jest.mock('../../../lib/cli/stop-signal.js', () => ({ stopSignal: () => new AbortController().signal }));
 
-const started = [];
-afterEach(() => {
-  for (const { child } of started.splice(0)) child.kill();
-});
+const bundled = bundleCommand(folderWith());
 
 async function dev(args, ready, environment = {}) {
   const command = unjam(['dev', '--port', '0', ...args], environment);
-  started.push(command);
-  await until(() => command.output.stdout.includes(ready) || command.child.exitCode !== null);
+  await command.waitFor(() => command.output.stdout.includes(ready));
   expect(command.output.stderr).toBe('');
   return command;
 }
 
 async function outputOf(args, environment) {
-  const { output, ended } = unjam(args, environment);
+  const { output, ended } = unjam(args, environment, [bundled]);
   expect([await ended, output.stderr]).toEqual([0, expect.not.stringContaining('error')]);
   return output.stdout;
 }
@@ -33,12 +30,12 @@ test('the other commands reach dev with the settings that it prints, and Ctrl-C 
     console.log('pid', process.pid);
     export const handler = fifoHandler(({ body }) => { if (body.includes('always')) throw new Error('no\\x1b[2J'); }, { attempts: 1 });`);
   const TMPDIR = folderWith();
-  const { child, output, ended } = await dev([entry, '--batch-size', '3'], 'Ctrl-C', { TMPDIR });
+  const { child, output, ended, waitFor } = await dev([entry, '--batch-size', '3'], 'Ctrl-C', { TMPDIR });
   const settings = Object.fromEntries([...output.stdout.matchAll(/ ([A-Z_]+)=(\S+)/g)].map((match) => match.slice(1)));
   expect(output.stdout).toContain('Batch size 3,');
 
   await outputOf(['send', '--count', '4', '--poison', '2'], settings);
-  await until(() => /#4 acknowledged/.test(output.stdout));
+  await waitFor(() => /#4 acknowledged/.test(output.stdout));
   expect(output.stdout).toMatch(/#2 attempt 1 of 1 failed; dead-lettered.*\n.*Error: no\\u001b\[2J\n.*handler\.ts:3:/);
   expect(output.stdout).not.toMatch(/ at .*[\\/]lambda[\\/]/);
   expect(await outputOf(['status'], settings)).toMatch(/queue\.fifo +0 +0 +1/);
@@ -57,10 +54,10 @@ test('the other commands reach dev with the settings that it prints, and Ctrl-C 
 });
 
 test('with --json and no entry, the example runs and each line is JSON', async () => {
-  const { output } = await dev(['--json'], '\n');
+  const { output, waitFor } = await dev(['--json'], '\n');
   const lines = () => output.stdout.trimEnd().split('\n');
   await outputOf(['send', '--count', '1'], JSON.parse(lines()[0]).environment);
-  await until(() => output.stdout.includes('acknowledged'));
+  await waitFor(() => output.stdout.includes('acknowledged'));
   expect(lines().map((line) => JSON.parse(line))).toMatchObject([
     { type: 'ready' },
     { type: 'delivered' },
@@ -78,7 +75,7 @@ test('an edit of an imported file reloads the handler, unless it is broken, and 
       };`,
     'version.ts': 'export const version = "first";',
   });
-  const { child, output, ended } = await dev([join(folder, 'handler.ts'), '--json'], '\n');
+  const { child, output, ended, waitFor } = await dev([join(folder, 'handler.ts'), '--json'], '\n');
   const lines = () =>
     output.stdout
       .split('\n')
@@ -91,14 +88,14 @@ test('an edit of an imported file reloads the handler, unless it is broken, and 
   async function versionThatRuns(body) {
     const before = ofType('returned').length;
     await sqs.sendMessage({ QueueUrl, MessageBody: body, MessageGroupId: body, MessageDeduplicationId: body });
-    await until(() => ofType('returned').length > before);
+    await waitFor(() => ofType('returned').length > before);
     return ofType('log').at(-1).text.trim();
   }
   async function save(source, outcome, text) {
     // As editors do it, so that the file is a new one.
     writeFileSync(join(folder, 'version.tmp'), source);
     renameSync(join(folder, 'version.tmp'), join(folder, 'version.ts'));
-    await until(() => ofType(outcome).some((line) => line.text.includes(text)));
+    await waitFor(() => ofType(outcome).some((line) => line.text.includes(text)));
   }
 
   expect(await versionThatRuns('stuck')).toBe('first');

@@ -44,15 +44,30 @@ export function isRunning(pid) {
   }
 }
 
-/** Starts the real command. `output` grows as it prints, and `ended` gives its exit code. */
-export function unjam(args, environment = {}) {
-  const child = spawn(process.execPath, ['--import', 'tsx', 'bin/unjam.ts', ...args], {
-    cwd: ROOT,
-    env: { ...process.env, ...environment },
-  });
+const children = [];
+afterEach(() => {
+  for (const child of children.splice(0)) child.kill();
+});
+
+/**
+ * Starts the real command. `output` grows as it prints, and `ended` gives its exit code. `waitFor` fails at once if the
+ * command ends first.
+ */
+export function unjam(args, environment = {}, program = ['--import', 'tsx', 'bin/unjam.ts']) {
+  const child = spawn(process.execPath, [...program, ...args], { cwd: ROOT, env: { ...process.env, ...environment } });
+  children.push(child);
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
-  return { child, output, ended: once(child, 'close').then(([code]) => code) };
+  let hasEnded = false;
+  const ended = once(child, 'close').then(([code]) => {
+    hasEnded = true;
+    return code;
+  });
+  async function waitFor(condition) {
+    await until(() => hasEnded || condition());
+    if (!condition()) throw new Error(`unjam ended before ${condition}:\n${output.stderr}`);
+  }
+  return { child, output, ended, waitFor };
 }
 
 /** What a local run has left in its folder for temporary files. */
