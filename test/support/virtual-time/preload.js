@@ -2,7 +2,11 @@
 const { execFileSync } = require('node:child_process');
 const { openSync, readSync, writeSync } = require('node:fs');
 const { join } = require('node:path');
+const { setFlagsFromString } = require('node:v8');
 const { isMainThread } = require('node:worker_threads');
+
+// These processes end before V8's optimizing compilers have earned what they cost.
+setFlagsFromString('--no-opt --liftoff-only');
 
 if (isMainThread) followClock(process.env.VIRTUAL_TIME_FOLDER);
 
