@@ -175,3 +175,26 @@ test('if the 12 hours of visibility count from the first receive, a message stil
   const { finished } = await story(group('a', 2), { a1: (run) => run < 4 && fail() }, { waitSeconds: 30_000 });
   expect(finished).toEqual(['a1', 'a2']);
 });
+
+// SQS does not promise to refuse an old receipt handle, and the change would reveal a group that is running elsewhere.
+test.each([
+  ['is made visible at once', 0, true],
+  ['is left alone if its visibility has lapsed', 180, false],
+])('a group that makes way for a suspect %s', async (_, receivedSecondsAgo, isChanged) => {
+  const changeVisibility = jest.spyOn(FifoQueue.prototype, 'changeVisibility');
+  const handler = fifoHandler(({ body }, { signal }) => body === 'a1' && sleep(FOREVER, signal), { waitSeconds: 0 });
+  let firstReceive;
+  function delayed(event, context) {
+    const b1 = event.Records.find(({ body }) => body === 'b1');
+    if (b1 && !firstReceive) {
+      firstReceive = b1;
+      b1.attributes.ApproximateFirstReceiveTimestamp -= receivedSecondsAgo * 1000;
+    }
+    return handler(event, context);
+  }
+  const messages = [...group('a', 1), { groupId: 'b', body: 'b1', atSeconds: 5 }];
+  const { log } = await simulate(delayed, messages, { maxConcurrency: 1 });
+
+  expect(log).toContainEqual(expect.objectContaining({ groupId: 'b', cause: 'sent-ahead' }));
+  expect(changeVisibility.mock.calls.some(([handle]) => handle === firstReceive.receiptHandle)).toBe(isChanged);
+});

@@ -99,6 +99,11 @@ test('a batch is cut at 6 MB, and the rest follows in order', async () => {
   expect(await deliveriesWith([])).toEqual(['0: abcde', '0: fg']);
 });
 
+test('the 6 MB are those of the JSON, in which a line break takes two bytes', async () => {
+  for (const letter of 'abcdefghij') send(letter.padEnd(400_000, '\n'));
+  expect(await deliveriesWith([])).toEqual(['0: abcdefg', '0: hij']);
+});
+
 test('stopping waits for the invocation under way, and receives nothing more', async () => {
   for (const body of 'ab') send(body);
   const poller = poll([() => pause(clock, 5_000)], { batchSize: 1 });
