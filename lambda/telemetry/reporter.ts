@@ -99,9 +99,11 @@ export class Reporter {
   deadLettered(delivery: Delivery, verdict: Verdict, failure: Failure | undefined): void {
     const { reason, attempts } = verdict;
     this.count('DeadLettered');
-    const runs = attempts > 1 ? `: 1 run and ${counted(attempts - 1, 'retry', 'retries')}` : '';
+    const isPlain = reason === 'attempts-exhausted';
+    // Crashes, timeouts and waits bring runs that cost no attempt, so there the attempts do not tell the runs.
+    const runs = isPlain && attempts > 1 ? `: 1 run and ${counted(attempts - 1, 'retry', 'retries')}` : '';
     const last = failure ? `${ofAttempts(failure)} failed; ` : '';
-    const why = reason === 'attempts-exhausted' ? '' : ` because ${REASONS[reason]}`;
+    const why = isPlain ? '' : ` because ${REASONS[reason]}`;
     const message = `${last}dead-lettered${why} (${counted(attempts, 'attempt')}${runs})`;
     this.log('error', { message, event: 'dead-letter', ...about(delivery, failure ?? recalled(verdict)), reason });
   }

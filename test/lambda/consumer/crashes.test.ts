@@ -11,6 +11,8 @@ test('a message that crashes the process is found and dead-lettered alone', asyn
   for (const { body } of SHARED) expect(times(finished, body)).toBeLessThanOrEqual(2);
   expect(elapsedSeconds).toBeLessThan(2 * 180);
   expect(logged('crash').map(({ attempt }) => attempt)).toEqual([1, 2, 3]);
+  // Not "1 run and 2 retries", since it ran four times.
+  expect(logged('dead-letter')[0].message).toMatch(/\(3 attempts\)$/);
 });
 
 test('even with one attempt, it takes two crashes alone to convict', async () => {
