@@ -34,6 +34,8 @@ async function countCrashes(invocation: Invocation, groups: readonly Group[]): P
       if (charge.isLast && outage.healthCheckFor(situation.history)) await ledger.recordCheck(delivery);
       const decision = decideCharge(situation, charge, await outage.ruleOn(delivery, situation.history, charge));
       report.crashFound(delivery, decision.failure);
+      // A retry that has had its wait runs in this invocation, and the write of its start stores the count. Any other
+      // decision takes the place of its run.
       if (hasWaitedAlready(decision, deadline)) ledger.stage(delivery, decision.failure.history);
       else decided.set(delivery, decision);
     }

@@ -16,7 +16,7 @@ type Of<Outcome> = Decision & { readonly outcome: Outcome };
 
 const STATE_AFTER = { retry: 'retrying', postpone: 'postponed', spare: 'spared' } as const;
 
-/** Carries out a decision about the first of `messages`. */
+/** Carries out a decision about the first of `messages`, which ends up settled or handed back. */
 export function settle(invocation: Invocation, messages: Group, decision: Decision): Result | Promise<Result> {
   const { ledger, report } = invocation;
   const [head] = messages;

@@ -11,7 +11,7 @@ export interface History {
   /** The row's version. */
   readonly version: number;
 
-  /** Counted runs under all rules together, forgiven crashes included. A verdict reports this number. */
+  /** Failed runs on record, which a verdict reports. No limit applies to it: a forgiven crash is in here too. */
   readonly attempts: number;
   /** Attempts spent under each rule. This is what is held against the rule's limit. */
   readonly failures: Readonly<Record<string, number>>;
@@ -91,6 +91,7 @@ export interface Waiting {
 export interface Failure {
   readonly error: unknown;
   readonly attempt: number;
+  /** The rule's limit. */
   readonly attempts: Attempts;
   readonly isCrash?: boolean;
   /** The message's history with this run counted. */

@@ -20,7 +20,7 @@ export interface Verdict {
   readonly reason: Reason;
   /** The last error, as `Name: message`. */
   readonly error: string;
-  /** The attempts that it had, the first run included. */
+  /** Its failed runs on record. A free run, such as one that crashed unwatched, is not among them. */
   readonly attempts: number;
   /** An ISO 8601 time. */
   readonly at: string;

@@ -27,7 +27,7 @@ interface BudgetFacts {
   readonly now: number;
 }
 
-interface Queued {
+export interface Queued {
   readonly receiveCount: number;
   readonly sentAt: number;
 }

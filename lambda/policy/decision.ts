@@ -4,7 +4,10 @@ import type { Verdict } from '../core/verdict.js';
 import type { RetryBudget } from './budget.js';
 import type { Policy } from './policy.js';
 
-/** Every outcome that a message's turn can have. The policy chooses one, and `consumer/settle.ts` carries it out. */
+/**
+ * Every outcome that a message's turn can have. The policy chooses one, and `consumer/settle.ts` carries it out. A group
+ * that gets no turn returns to the queue at no cost: see `notRun` in `consumer/consume.ts`.
+ */
 export type Decision =
   /** The ledger says that it was settled on an earlier receive. */
   | { readonly outcome: 'acknowledge' }
@@ -30,7 +33,7 @@ interface FreeReturn {
   readonly cause: HandBackCause;
   /** What to remember of a run that does not count. */
   readonly history?: History;
-  /** It came back unexplained and has not run. Nothing is recorded, so that its next run is isolated all the same. */
+  /** It came back unexplained and has not run. Nothing is recorded, so that its next run is watched all the same. */
   readonly staysUnexplained?: boolean;
 }
 

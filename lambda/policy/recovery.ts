@@ -52,13 +52,15 @@ export function planRecovery(
   // The group that was received most often without getting a run goes first, so that none starves.
   const running = heads.filter(({ toRun }) => toRun.length > 0).sort((a, b) => b.passedOver - a.passedOver);
   const idle = heads.filter(({ toRun }) => toRun.length === 0);
+  // These include a head whose crash has just been counted, since that too was never handed back.
   const unexplained = running.filter(({ state }) => state === 'unexplained');
 
   // A suspect's last run crashed, or one of its runs timed out. Its group gets the invocation to itself, unless a group
   // with no suspect has been passed over too often. Then it is the suspects that make way.
   const suspects = running.filter(({ toRun }) => toRun.some((history) => lastRunCrashed(history) || history.timedOut));
   const isOverdue = running.some((one) => !suspects.includes(one) && one.passedOver > MAX_PASSED_OVER);
-  const inTheWay = isOverdue || !suspects[0] ? suspects : running.filter((one) => one !== suspects[0]);
+  const suspectRunsAlone = suspects.length > 0 && !isOverdue;
+  const inTheWay = suspectRunsAlone ? running.filter((one) => one !== suspects[0]) : suspects;
   const sentAhead = inTheWay.some(({ group }) => isLastReceive(group, limits)) ? [] : inTheWay;
   const staying = running.filter((one) => !sentAhead.includes(one));
 

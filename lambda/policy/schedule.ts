@@ -10,7 +10,7 @@ export type Wait = number | keyof typeof CURVES | ((attempt: number, error: unkn
 export interface ScheduleOptions {
   /**
    * How often a message may fail, **the first run included**: 3 attempts are 1 run and 2 retries. 0 means 1. Runs
-   * during an outage are extra.
+   * during an outage are extra, and so is a first crash.
    * `'unlimited'` retries until the queue's `maxReceiveCount` or retention period draws near.
    * @default 5
    */

@@ -135,7 +135,10 @@ export class BatchLedger {
     return this.write(delivery, { settled: true, wait: undefined }, until);
   }
 
-  /** With `none`, Lambda's delete is what settles the message. One that was waiting only leaves the operator's list. */
+  /**
+   * With `none`, Lambda's delete is what settles the message, and one that was waiting only leaves the operator's list.
+   * `provisional` stores the same row as `lasting`, but `withdrawProvisional` undoes it unless the process dies first.
+   */
   recordSuccess(delivery: Delivery, record: 'none' | 'provisional' | 'lasting'): Promise<boolean> | undefined {
     if (record === 'provisional') this.provisional.push(delivery);
     if (record !== 'none') return this.recordSettled(delivery);

@@ -1,7 +1,7 @@
 import type { QueueLimits } from '../../lambda/core/settings.js';
 import { counted } from '../../lambda/core/text.js';
 import { DEFAULT_ATTEMPTS } from '../../lambda/policy/backstop.js';
-import { budgetFor, type RetryBudget } from '../../lambda/policy/budget.js';
+import { budgetFor, type Queued, type RetryBudget } from '../../lambda/policy/budget.js';
 import { floorSeconds, holdWaitSeconds, SPARED_SECONDS } from '../../lambda/policy/waits.js';
 import type { Facts } from './facts.js';
 
@@ -40,7 +40,7 @@ function holdWait({ spareSeconds, spareReceives, longestWaitSeconds }: RetryBudg
 
 function budgetAt(limits: Limits, receiveCount: number, waitedSeconds: number): RetryBudget {
   const { batchSize, timeoutSeconds } = limits;
-  const batch = new Array(batchSize).fill({ receiveCount, sentAt: 0 });
+  const batch = new Array<Queued>(batchSize).fill({ receiveCount, sentAt: 0 });
   return budgetFor(batch, { limits, timeoutSeconds, runs: DEFAULT_ATTEMPTS, now: waitedSeconds * 1000 });
 }
 
