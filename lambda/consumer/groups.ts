@@ -17,7 +17,7 @@ export async function runGroups(invocation: Invocation, plan: RecoveryPlan): Pro
   const count = Math.min(isNormal ? (options.concurrency ?? Infinity) : 1, memory.lanes, groups.length);
 
   // A batch function gets all that it can in one call. The lanes then settle those messages, and run the rest.
-  const shared = isNormal ? sharedCallFor(invocation, groups) : undefined;
+  const shared = isNormal && !plan.mustReturn ? sharedCallFor(invocation, groups) : undefined;
   if (shared) await callShared(invocation, shared);
 
   const toRun = groups.values();
@@ -72,6 +72,7 @@ class Lane {
       longestRunMs: supervisor.longestMs,
       running: supervisor.running,
       isLastReceive: isLastReceive(messages, platform.limits),
+      mustReturn: this.plan.mustReturn,
       ledgerHasFailed: ledger.hasFailedToWrite,
     });
   }

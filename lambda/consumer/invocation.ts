@@ -79,11 +79,12 @@ export function begin(consumer: Consumer, platform: Platform, memory: Memory, la
   };
 }
 
-/** The situation of one of `messages`, which would return to the queue together. */
-export function situationOf(invocation: Invocation, messages: Group, delivery = messages[0]): Situation {
+/** The situation of one of `group`. It would be handed back with its followers, and without those before it. */
+export function situationOf(invocation: Invocation, group: Group, delivery = group[0]): Situation {
   const { deadline, lambdaContext, ledger, memory, platform, policy } = invocation;
   const now = memory.stamp();
   const timeoutSeconds = (deadline.endsAt - deadline.startedAt) / 1000;
+  const messages = group.slice(group.indexOf(delivery));
   const budget = budgetFor(messages, { limits: platform.limits, timeoutSeconds, runs: policy.runs, now });
   const history = ledger.historyOf(delivery);
   return {

@@ -29,7 +29,6 @@ async function countCrashes(invocation: Invocation, groups: readonly Group[]): P
   for (const group of groups) {
     for (const delivery of group) {
       if (stateOf(ledger.historyOf(delivery), delivery.receiveCount) !== 'crashed') continue;
-      // A crash brings back the whole group, the messages before the culprit included.
       const [situation, charge] = chargeCrash(situationOf(invocation, group, delivery));
       if (charge.isLast && outage.healthCheckFor(situation.history)) await ledger.recordCheck(delivery);
       const decision = decideCharge(situation, charge, await outage.ruleOn(delivery, situation.history, charge));

@@ -24,6 +24,7 @@ export const HAND_BACK_CAUSES = {
   runaway: 'work that ignored its signal is still running in its place',
   'ledger-failing': 'its start cannot be recorded, so a crash could not be traced',
   'sent-ahead': 'a message that has crashed or timed out needs an invocation to itself',
+  'acknowledge-first': 'a settled message is on its last receive, and a crash would give that one to the backstop',
   taken: 'it was delivered twice after a wake, and the other invocation has it',
   exposed: 'its visibility timeout is nearly spent and was not extended',
   early: 'its wait is not over',

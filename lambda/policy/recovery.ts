@@ -21,6 +21,11 @@ export interface RecoveryPlan {
   readonly sentAhead: readonly Group[];
   /** Groups that came back without having been handed back: after a crash, a hard timeout or a throttle. */
   readonly unexplained: readonly Group[];
+  /**
+   * A settled message is on its last receive. Lambda deletes it only if the handler returns, and after one more crash
+   * the backstop would dead-letter it. So nothing runs that can wait for another receive.
+   */
+  readonly mustReturn: boolean;
 }
 
 /** Decisions that were made before a message's turn. Such a message does not run. */
@@ -34,7 +39,7 @@ export function headOf(group: Group, historyOf: HistoryOf): Delivery {
 
 /** For a batch in which nothing has gone wrong before. */
 export function normalPlan(groups: readonly Group[]): RecoveryPlan {
-  return { mode: 'normal', groups, sentAhead: [], unexplained: [] };
+  return { mode: 'normal', groups, sentAhead: [], unexplained: [], mustReturn: false };
 }
 
 export function planRecovery(
@@ -71,6 +76,7 @@ export function planRecovery(
     groups: groupsOf([...idle, ...staying]),
     sentAhead: groupsOf(sentAhead),
     unexplained: groupsOf(unexplained),
+    mustReturn: all.flat().some((one) => historyOf(one).settled && isLastReceive([one], limits)),
   };
 }
 

@@ -12,6 +12,8 @@ export interface StartFacts extends Turn {
   /** Runs under way in other lanes, and runaways. */
   readonly running: number;
   readonly isLastReceive: boolean;
+  /** As in the `RecoveryPlan`. */
+  readonly mustReturn: boolean;
   readonly ledgerHasFailed: boolean;
   /** It may be what crashed an earlier invocation. */
   readonly isUnexplained: boolean;
@@ -29,6 +31,7 @@ function causeNotToStart(facts: StartFacts): HandBackCause | undefined {
   if (facts.timeLeftMs <= 0) return 'time-up';
   // Handing it back would give it to the backstop, so no precaution is worth it.
   if (facts.isLastReceive) return undefined;
+  if (facts.mustReturn) return 'acknowledge-first';
   if (facts.running >= facts.lanes) return 'runaway';
   // The message before it may still be on record as started, and would be blamed if this one crashed.
   if (facts.isWatched && facts.ledgerHasFailed) return 'ledger-failing';

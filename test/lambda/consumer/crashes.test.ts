@@ -1,3 +1,4 @@
+import { holdOn, RetryLater } from 'sqs-unjam';
 import { crash, sleep } from 'sqs-unjam/testing';
 import { fail, group, story, TIGHT, times } from '../../support/stories.js';
 
@@ -67,4 +68,34 @@ test('a crash near the end of the retention period lets no follower expire', asy
   const acts = { a1: () => fail(), a2: () => sleep(Number.POSITIVE_INFINITY), a3: crash };
   const { finished, dead } = await story(group('a', 5), acts, {}, TIGHT);
   expect({ finished, dead }).toEqual({ finished: ['a4', 'a5'], dead: ['a1', 'a2', 'a3'] });
+});
+
+// Lambda deletes a message only when the handler returns, so a settled one comes back with each crash beside it.
+describe('when a1 has succeeded on its 24th receive of 30', () => {
+  const settings = { maxReceiveCount: 30, maxConcurrency: 1 };
+  const a1 = (run) => run < 24 && fail(new RetryLater(100));
+
+  /** The messages in `late` are first received with that one, since z1 keeps the poller busy until all are visible. */
+  async function play(late, acts, options = {}) {
+    const at = (await story(group('a', 1), { a1 }, { jitter: 0 }, settings)).startTimes.a1.at(-1);
+    const others = ['z1', ...late].map((body, index) => ({ groupId: body[0], body, atSeconds: at - 5 + index }));
+    const all = { a1, z1: () => sleep(10), ...acts };
+    return story([...group('a', 1), ...others], all, { jitter: 0, ...options }, settings);
+  }
+
+  test.each([
+    ['behind it', { a2: crash, a3: crash }, ['a2', 'a3']],
+    ['behind it that end', { a2: (run) => run <= 3 && crash(), a3: crash }, ['a3']],
+    ['in another group', { b1: crash, b2: crash }, ['b1', 'b2']],
+  ])('crashes %s do not give it to the backstop, and have all their attempts', async (_, acts, poisons) => {
+    const { of, dead } = await play(Object.keys(acts), acts);
+    expect([of('a1').fate, dead]).toEqual(['succeeded', poisons]);
+    for (const body of poisons) expect(of(body).verdict).toMatchObject({ reason: 'crashed', attempts: 5 });
+  });
+
+  test("its receives do not end a follower's hold after a crash", async () => {
+    const acts = { a2: () => fail(new RangeError()), b1: (run) => run === 1 && sleep(1).then(crash) };
+    const { of } = await play(['a2', 'b1'], acts, { rules: [holdOn(RangeError)] });
+    expect([of('a1').fate, of('a2').fate]).toEqual(['succeeded', 'held']);
+  });
 });
