@@ -64,9 +64,14 @@ function stepsThatSaw(index, { simulation, runsOf, sentAt, steps }, scenario) {
   );
 }
 
-/** When the third message first failed in the outage, in a second group and within half an hour of the first. */
+/** A first crash names no one, and the second is found on a later receive: before the third run, if there is one. */
+const firstKnown = ([first, second, third]) => (first.step === 'crash' ? (third ?? second ?? []) : first);
+
+/** When the third message was known to fail in the outage, in a second group and within half an hour of the first. */
 function recognisedAt(runsOf) {
-  const firsts = runsOf.flatMap((own) => (own[0]?.down ? own[0] : [])).sort((a, b) => a.startedAt - b.startedAt);
+  const firsts = runsOf
+    .flatMap((own) => (own[0]?.down ? firstKnown(own) : []))
+    .sort((a, b) => a.startedAt - b.startedAt);
   const third = firsts.find(
     (run, place) => place >= 2 && firsts.slice(0, place).some(({ group }) => group !== run.group),
   );
@@ -136,7 +141,7 @@ export const GUARANTEES = {
       // A crash from outside, while it ran isolated and next to one of its own, cannot be told from its own.
       const mistaken = (settings.faults.crash || settings.faults.aws?.crash) && count(runs, 'crash') > 0 ? 1 : 0;
       const isSpent =
-        (count(runs, 'ok', 'later') > 0 && ranOutOfExcuses(scenario, runs, index)) ||
+        (count(runs, 'ok', 'later', 'flaky') > 0 && ranOutOfExcuses(scenario, runs, index)) ||
         count(runs, 'reject', 'gap') > 0 ||
         count(runs, 'flaky') >= atLeastOne(options.flaky.attempts) ||
         count(runs, 'throw', 'refused', 'crash', ...ENDLESS) + mistaken >= atLeastOne(options.attempts);
