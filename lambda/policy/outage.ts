@@ -60,17 +60,19 @@ export function ruleOnLastFailure(given: OutageRecord, failure: LastFailure): Ru
   if (isOver && sign !== 'health-check') return { ruling: 'restore', record };
   if (!sign) return { ruling: 'count', record };
 
+  const isDoubtful = isCheckDoubtful(record, failure);
+  const checkDoubtedAt = outage?.checkDoubtedAt ?? (isDoubtful ? now : undefined);
   if (sign === 'health-check') {
-    const hasWaitedEnough = now >= (history.sparedSince ?? now) + patienceMs;
-    if (isCheckDoubtful(record, failure) && hasWaitedEnough) return { ruling: 'count', record };
+    if (isDoubtful && hasDoubtedEnough(checkDoubtedAt, failure)) return { ruling: 'count', record };
   } else if (outage && isTimeToGiveUp(outage, failure)) {
     // Several invocations can get here at once. Only the one whose record is stored gives up.
     const gaveUp = { ...outage, confirmedAt: now, gaveUp: { at: now, groupId } };
     return { ruling: 'count', record: { ...record, outage: gaveUp }, unlessStored: 'spare' };
   }
 
-  if (outage && now < outage.confirmedAt + CONFIRM_EVERY_MS) return { ruling: 'spare', record };
-  const confirmed = { since: now, error: describe(charge.error), ...outage, sign, confirmedAt: now };
+  const isRecent = outage && now < outage.confirmedAt + CONFIRM_EVERY_MS;
+  if (isRecent && outage.checkDoubtedAt === checkDoubtedAt) return { ruling: 'spare', record };
+  const confirmed = { since: now, error: describe(charge.error), ...outage, sign, confirmedAt: now, checkDoubtedAt };
   return { ruling: 'spare', record: { ...record, outage: confirmed } };
 }
 
@@ -108,6 +110,15 @@ const isSpared = ({ wait }: History): boolean => wait?.state === 'spared';
 /** Other runs succeed while the check keeps failing. That is a partial outage, or else the check is broken. */
 export function isCheckDoubtful(record: OutageRecord, { history, isHealthy }: LastFailure): boolean {
   return isHealthy === false && history.sparedSince !== undefined && hasSucceededSince(record, history);
+}
+
+/**
+ * Patience runs from the first doubt, and not from the start of the outage. A sound check is doubted too, once: when the
+ * dependency returns during a run that hangs, or returns for just a moment. After two hours of outage, that alone would
+ * otherwise give up every head.
+ */
+function hasDoubtedEnough(doubtedAt: number | undefined, { history, now, patienceMs }: LastFailure): boolean {
+  return now >= Math.max(doubtedAt ?? now, history.sparedSince ?? now) + patienceMs;
 }
 
 function hasSucceededSince({ success }: OutageRecord, { lastFailedAt = 0 }: History): boolean {

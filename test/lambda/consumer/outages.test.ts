@@ -279,6 +279,34 @@ describe('a healthCheck', () => {
     expect({ dead, finished }).toEqual({ dead: ['a1'], finished: ['a2', 'a3'] });
   });
 
+  test('that always fails while other runs succeed spares a poison for an hour, with a warning', async () => {
+    const messages = [...group('a', 2), ...traffic(100, 1, MINUTE)];
+    const { dead, of, timeline } = await story(
+      messages,
+      { a1: () => fail() },
+      { outage: { healthCheck: () => false } },
+    );
+    expect([dead, Math.floor(of('a1').endedAtSeconds / (10 * MINUTE))]).toEqual([['a1'], 6]);
+    expect(timeline).toContain('healthCheck fails while other runs succeed');
+  });
+
+  test('is not doubted for one success after two hours of outage', async () => {
+    const messages = [...traffic(3, 3), { groupId: 'a', body: 'a1', atSeconds: 2 * HOUR }];
+    const dependency = scriptOutage({ untilSeconds: 150 * MINUTE });
+    const acts = { a1() {}, any: () => dependency() };
+    expect((await story(messages, acts, { outage: { healthCheck: () => dependency() } })).dead).toEqual([]);
+  });
+
+  test('is not doubted when two hours of outage end during a run that hangs', async () => {
+    const run = (untilSeconds, others = []) => {
+      const healthCheck = () => elapsedSeconds() >= untilSeconds;
+      return outage([...group('a', 1), ...others], { untilSeconds, effect: 'hang' }, { outage: { healthCheck } });
+    };
+    const startsAt = (await run(3 * HOUR)).startTimes.a1.find((at) => at > 2 * HOUR);
+    const { finished } = await run(startsAt + 1, [{ groupId: 'b', body: 'b1', atSeconds: startsAt - 20 }]);
+    expect(finished).toEqual(['b1', 'a1']);
+  });
+
   test('is not taken for a runaway when the outage ends', async () => {
     const script = { untilSeconds: 600 };
     const healthCheck = () => sleep(0.5).then(() => scriptOutage(script)());
