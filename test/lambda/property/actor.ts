@@ -53,10 +53,10 @@ export function actor({ messages, options, outage, settings: { timeoutSeconds },
     if (!run.together || run.ended) runsOf[run.index].push(run);
   }
 
-  /** Takes the step's time, and notes of each of `begun` whether its group has gone on meanwhile. */
+  /** Takes the step's time, and notes of each of `begun` the run with which its group has gone on meanwhile. */
   async function perform({ index, step }, share, begun, context) {
     const look = () => {
-      for (const run of begun) run.overtaken ||= latest.get(run.group) !== run;
+      for (const run of begun) if (latest.get(run.group) !== run) run.overtakenBy ??= latest.get(run.group);
     };
     const signal = step === 'stall' || (share > 0 && index % 2 === 0) ? context.signal : undefined;
     try {
@@ -91,7 +91,7 @@ export function actor({ messages, options, outage, settings: { timeoutSeconds },
     if (decisive.step in ERRORS) throw ERRORS[decisive.step]();
     const now = elapsedSeconds();
     for (const run of all)
-      record({ ...run, overtaken: false, startedAt: now, ended: true, endedAt: now, late: isLate(run) });
+      record({ ...run, overtakenBy: undefined, startedAt: now, ended: true, endedAt: now, late: isLate(run) });
   }
 
   return { single, batch, isDown, invocationOf, runs, runsOf };

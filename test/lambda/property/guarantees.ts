@@ -101,11 +101,11 @@ export const GUARANTEES = {
         ...lettersOf[index].map(({ atSeconds }) => atSeconds),
         simulation.messages[index].fate === 'expired' ? simulation.messages[index].endedAtSeconds : FOREVER,
       );
-    for (const { index, group, startedAt, overtaken } of runs) {
+    for (const { index, group, startedAt, overtakenBy } of runs) {
       const before = messages.findLastIndex((message, other) => other < index && message.group === group);
       if (before >= 0 && settledAt(before) > startedAt) yield `#${index + 1} started before #${before + 1} was settled`;
-      // SQS frees a group when its head expires, even in the middle of a run.
-      if (overtaken && simulation.messages[index].fate !== 'expired')
+      // SQS frees a group when its messages expire, even while an invocation has them.
+      if (overtakenBy && ![index, overtakenBy.index].some((one) => simulation.messages[one].fate === 'expired'))
         yield `#${index + 1} was still running when its group went on`;
     }
     // Delivery is at least once, but a replay must end where the first pass did, unless AWS lost track of it.
