@@ -57,7 +57,9 @@ export function decideCharge(situation: Situation, charge: Charge, ruling: Rulin
   const doubted = (history.doubted ?? 0) + 1;
   if (ruling === 'doubt' && doubted <= MAX_EXCUSES) {
     const seconds = waitAfter(treatment, failure.attempt, error, situation);
-    return wait(situation, treatment, 'retry', { ...failure, history: { ...history, doubted } }, seconds);
+    // A check that has crashed gets another chance to settle the doubt.
+    const doubting = { ...history, doubted, checking: undefined };
+    return wait(situation, treatment, 'retry', { ...failure, history: doubting }, seconds);
   }
   if (charge.isLast && ruling !== 'restore') {
     if (treatment.whenExhausted === 'discard') return { outcome: 'discard', failure };

@@ -50,6 +50,8 @@ export function isOwedAttempts(record: OutageRecord, history: History): boolean 
 /** Rules on a last failure, given a record that is up to date. */
 export function ruleOnLastFailure(given: OutageRecord, failure: LastFailure): Ruled {
   const { charge, groupId, history, isHealthy, now, patienceMs } = failure;
+  // The process died when the check was last asked, perhaps by chance. On the last word that it gave, there is an outage.
+  if (history.checking && given.outage?.sign === 'health-check') return { ruling: 'doubt', record: given };
   const record = isHealthy ? endOutage(given, now) : given;
   const { dismissedAt = -Infinity, outage } = record;
   // A dismissal lasts for the patience, and beyond that for a message that has not run since.

@@ -307,6 +307,14 @@ describe('a healthCheck', () => {
     expect(finished).toEqual(['b1', 'a1']);
   });
 
+  test('that is cut off by one crash, in an outage that it has declared, costs no message', async () => {
+    const script = { untilSeconds: END, effect: 'crash' };
+    let checks = 0;
+    const healthCheck = () => (++checks === 2 ? crash() : elapsedSeconds() >= END);
+    const messages = [...group('a', 1), { groupId: 'b', body: 'b1', atSeconds: 30 }];
+    expect((await outage(messages, script, { outage: { healthCheck } })).dead).toEqual([]);
+  });
+
   test('is not taken for a runaway when the outage ends', async () => {
     const script = { untilSeconds: 600 };
     const healthCheck = () => sleep(0.5).then(() => scriptOutage(script)());
