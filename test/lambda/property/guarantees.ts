@@ -23,6 +23,8 @@ const LIMITS = ['backstop', 'retention'];
 const EXHAUSTED = ['attempts-exhausted', 'timed-out', 'crashed'];
 
 const atLeastOne = (attempts) => (attempts === 'unlimited' ? FOREVER : Math.max(attempts, 1));
+/** A simulation begins with the year 2030. */
+const secondsOf = ({ at }) => (Date.parse(at) - Date.UTC(2030, 0, 1)) / 1000;
 const count = (runs, ...steps) => runs.filter(({ step }) => steps.includes(step)).length;
 const ended = (runs, ...steps) => runs.filter((run) => run.ended && steps.includes(run.step));
 
@@ -64,8 +66,9 @@ function stepsThatSaw(index, { simulation, runsOf, sentAt, steps }, scenario) {
   );
 }
 
-/** A first crash names no one, and the second is found on a later receive: before the third run, if there is one. */
-const firstKnown = ([first, second, third]) => (first.step === 'crash' ? (third ?? second ?? []) : first);
+/** A first crash or timeout may be a neighbour's doing. The second is known to be its own before any third run. */
+const firstKnown = ([first, second, third]) =>
+  ['crash', 'stall'].includes(first.step) ? (third ?? second ?? []) : first;
 
 /** When the third message was known to fail in the outage, in a second group and within half an hour of the first. */
 function recognisedAt(runsOf) {
@@ -217,7 +220,7 @@ export const GUARANTEES = {
   },
 
   *outages(scenario, { simulation, runsOf }) {
-    const { messages, options, outage, commands, settings } = scenario;
+    const { options, outage, commands, settings } = scenario;
     if (options.attempts <= 1 && options.flaky.attempts <= 1 && isCalm(scenario) && !commands) {
       for (const [index, own] of runsOf.entries()) {
         if (own.length - count(own, 'later') > 1) yield `#${index + 1} ran again, though it has one attempt`;
@@ -228,8 +231,11 @@ export const GUARANTEES = {
 
     const isPlain = options.outage === 'healthCheck' || outage.step === 'refused';
     const from = isPlain ? 0 : recognisedAt(runsOf) + 2 * settings.timeoutSeconds;
-    const victims = messages.flatMap((_, index) => {
-      const isBlamed = EXHAUSTED.includes(simulation.messages[index].verdict?.reason);
+    // The check is asked after a last attempt, so it misses an outage that is over by the first of those.
+    const wasSeen = simulation.log.some(({ event }) => event === 'outage');
+    const until = options.outage === 'healthCheck' && !wasSeen ? outage.from + outage.seconds : FOREVER;
+    const victims = simulation.messages.flatMap(({ verdict }, index) => {
+      const isBlamed = EXHAUSTED.includes(verdict?.reason) && secondsOf(verdict) < until;
       return isBlamed && runsOf[index].at(-1).startedAt > from ? `#${index + 1}` : [];
     });
     const allowed = options.outage === 'healthCheck' ? 0 : Math.floor(outage.seconds / HOUR);
