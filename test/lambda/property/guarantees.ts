@@ -66,14 +66,18 @@ function stepsThatSaw(index, { simulation, runsOf, sentAt, steps }, scenario) {
   );
 }
 
-/** A first crash or timeout may be a neighbour's doing. The second is known to be its own before any third run. */
-const firstKnown = ([first, second, third]) =>
-  ['crash', 'stall'].includes(first.step) ? (third ?? second ?? []) : first;
+/** The run of a message by whose end one of its failures in the outage is surely on record. */
+function firstKnown({ outage, settings }, runs) {
+  // A first crash or timeout may be a neighbour's doing. The second is known to be its own before any third run.
+  if (['crash', 'stall'].includes(outage.step)) return runs[2] ?? runs[1];
+  // An injected crash can come between a throw and its record, but only once.
+  return ended(runs, outage.step)[settings.faults.crash ? 1 : 0];
+}
 
 /** When the third message was known to fail in the outage, in a second group and within half an hour of the first. */
-function recognisedAt(runsOf) {
+function recognisedAt(scenario, runsOf) {
   const firsts = runsOf
-    .flatMap((own) => (own[0]?.down ? firstKnown(own) : []))
+    .flatMap((own) => (own[0]?.down && firstKnown(scenario, own)) || [])
     .sort((a, b) => a.startedAt - b.startedAt);
   const third = firsts.find(
     (run, place) => place >= 2 && firsts.slice(0, place).some(({ group }) => group !== run.group),
@@ -230,7 +234,7 @@ export const GUARANTEES = {
     if (!isProtected || !isHealthy(scenario) || !hasRoom(scenario) || settings.faults.aws) return;
 
     const isPlain = options.outage === 'healthCheck' || outage.step === 'refused';
-    const from = isPlain ? 0 : recognisedAt(runsOf) + 2 * settings.timeoutSeconds;
+    const from = isPlain ? 0 : recognisedAt(scenario, runsOf) + 2 * settings.timeoutSeconds;
     // The check is asked after a last attempt, so it misses an outage that is over by the first of those.
     const wasSeen = simulation.log.some(({ event }) => event === 'outage');
     const until = options.outage === 'healthCheck' && !wasSeen ? outage.from + outage.seconds : FOREVER;
