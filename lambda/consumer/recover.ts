@@ -1,6 +1,7 @@
 import type { Group } from '../core/delivery.js';
 import { decideCharge } from '../policy/charge.js';
 import { chargeCrash, hasWaitedAlready } from '../policy/crashes.js';
+import type { Ruling } from '../policy/decision.js';
 import { halved } from '../policy/lanes.js';
 import { headOf, planRecovery, type RecoveryPlan } from '../policy/recovery.js';
 import { stateOf } from '../policy/state.js';
@@ -30,8 +31,13 @@ async function countCrashes(invocation: Invocation, groups: readonly Group[]): P
     for (const delivery of group) {
       if (stateOf(ledger.historyOf(delivery), delivery.receiveCount) !== 'crashed') continue;
       const [situation, charge] = chargeCrash(situationOf(invocation, group, delivery));
-      if (charge.isLast && outage.healthCheckFor(situation.history)) await ledger.recordCheck(delivery);
-      const decision = decideCharge(situation, charge, await outage.ruleOn(delivery, situation.history, charge));
+      const ruleOn = (): Promise<Ruling> => outage.ruleOn(delivery, situation.history, charge);
+      const asksCheck = charge.isLast && outage.healthCheckFor(situation.history);
+      const decision = decideCharge(
+        situation,
+        charge,
+        await (asksCheck ? ledger.whileChecking(delivery, ruleOn) : ruleOn()),
+      );
       report.crashFound(delivery, decision.failure);
       // A retry that has had its wait runs in this invocation, and the write of its start stores the count. Any other
       // decision takes the place of its run.

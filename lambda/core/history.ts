@@ -19,6 +19,8 @@ export interface History {
   readonly postponed: number;
   /** Last attempts that were given back because of an outage. */
   readonly spared?: number;
+  /** Those of them for which the health check failed although another run had succeeded. */
+  readonly contradictions?: number;
   /** Timeouts that were free because the run started late. */
   readonly excused?: number;
   /** Last attempts that were free because it could not be found out whether there was an outage. */
@@ -132,6 +134,7 @@ const HISTORY: Shape<History> = {
   failures: recordOf(count),
   postponed: count,
   spared: maybeCount,
+  contradictions: maybeCount,
   excused: maybeCount,
   doubted: maybeCount,
   timedOut: flag,

@@ -29,8 +29,6 @@ export interface Outage {
   readonly error: string;
   /** Renewed every few minutes while messages are spared. */
   readonly confirmedAt: number;
-  /** When the health check first failed although a run had succeeded. */
-  readonly checkDoubtedAt?: number;
   /** The last time that patience ran out, and the group whose head was given up. */
   readonly gaveUp?: { readonly at: number; readonly groupId: string };
 }
@@ -60,7 +58,6 @@ const OUTAGE: Shape<Outage> = {
   sign: oneOf(...SIGNS),
   error: text,
   confirmedAt: count,
-  checkDoubtedAt: optional(count),
   gaveUp: optional(object({ at: count, groupId: text })),
 };
 const RECORD: Shape<OutageRecord> = {

@@ -49,17 +49,15 @@ export function decideCharge(situation: Situation, charge: Charge, ruling: Rulin
   const failure = count(history, charge);
   const { treatment, error } = charge;
 
-  if (ruling === 'spare') {
-    const spared = { ...history, spared: (history.spared ?? 0) + 1, sparedSince: history.sparedSince ?? charge.at };
+  if (ruling === 'spare' || ruling === 'spare-contradicted') {
+    const spared = afterSparing(history, charge, ruling);
     const seconds = waitAfter({ ...treatment, waitSeconds: SPARED_SECONDS }, 1, error, situation);
     return wait(situation, treatment, 'spare', { ...failure, history: spared }, seconds);
   }
   const doubted = (history.doubted ?? 0) + 1;
   if (ruling === 'doubt' && doubted <= MAX_EXCUSES) {
     const seconds = waitAfter(treatment, failure.attempt, error, situation);
-    // A check that has crashed gets another chance to settle the doubt.
-    const doubting = { ...history, doubted, checking: undefined };
-    return wait(situation, treatment, 'retry', { ...failure, history: doubting }, seconds);
+    return wait(situation, treatment, 'retry', { ...failure, history: { ...history, doubted } }, seconds);
   }
   if (charge.isLast && ruling !== 'restore') {
     if (treatment.whenExhausted === 'discard') return { outcome: 'discard', failure };
@@ -68,6 +66,21 @@ export function decideCharge(situation: Situation, charge: Charge, ruling: Rulin
   if (needsConfirming(charge, failure)) return { outcome: 'retry', failure, waitSeconds: 0 };
   const seconds = charge.reason === 'crashed' ? 0 : waitAfter(treatment, failure.attempt, error, situation);
   return wait(situation, treatment, 'retry', failure, seconds);
+}
+
+function afterSparing(history: History, { at }: Charge, ruling: Ruling): History {
+  return {
+    ...history,
+    spared: (history.spared ?? 0) + 1,
+    sparedSince: history.sparedSince ?? at,
+    ...(ruling === 'spare-contradicted' && { contradictions: (history.contradictions ?? 0) + 1 }),
+    ...(mayCheckAgain(history) && { checking: undefined, doubted: 1 }),
+  };
+}
+
+/** A health check that has crashed gets one more chance. If it always crashes, the message must run without it. */
+export function mayCheckAgain({ checking, doubted }: History): boolean {
+  return Boolean(checking) && !doubted;
 }
 
 /** Until a run ends, crashes in a row stand in `crashes` and not in `failures`, so that a lone one can be forgiven. */

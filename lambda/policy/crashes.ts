@@ -8,8 +8,8 @@
 //              So it does on receives 5 and 6, which makes six runs in all.
 //   receive 7  Five crashes have spent five attempts. It is dead-lettered without a run, and its followers go on.
 //
-// A message that had finished before it on receive 1 runs once more on receive 2, and is on record from then on.
 // With `attempts: 1` or 2, it is dead-lettered on receive 4. The counting itself is in `charge.ts`.
+// A message that had finished before it on receive 1 runs once more on receive 2, and is on record from then on.
 
 import type { Deadline } from '../core/deadline.js';
 import { type History, hasEverCrashed } from '../core/history.js';

@@ -70,5 +70,7 @@ export type Ruling =
   | 'restore'
   /** It was the last attempt, and is given back. */
   | 'spare'
+  /** The same, on the word of a health check that another run's success contradicts. */
+  | 'spare-contradicted'
   /** It was the last attempt, and it could not be found out whether there is an outage. */
   | 'doubt';

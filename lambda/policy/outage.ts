@@ -3,7 +3,7 @@
 import type { History } from '../core/history.js';
 import type { Outage, OutageRecord, Sign } from '../core/outage.js';
 import { describe } from '../core/thrown.js';
-import type { Charge } from './charge.js';
+import { type Charge, mayCheckAgain } from './charge.js';
 import type { Ruling } from './decision.js';
 import { endOutage, isWide } from './evidence.js';
 import { namesAnOutage } from './outage-errors.js';
@@ -14,6 +14,12 @@ import { HIGHEST_FLOOR_SECONDS } from './waits.js';
 const SILENCE_MS = 5_000;
 /** How often the record is renewed while messages are spared. */
 const CONFIRM_EVERY_MS = 5 * 60_000;
+/**
+ * How often other runs must have contradicted the health check before it is taken to be broken. A sound one is
+ * contradicted too, when the dependency returns during a run that hangs, or for just a moment. After two hours of
+ * outage, that alone must not give up every head.
+ */
+const CONTRADICTIONS = 3;
 
 export interface Ruled {
   readonly ruling: Ruling;
@@ -50,8 +56,6 @@ export function isOwedAttempts(record: OutageRecord, history: History): boolean 
 /** Rules on a last failure, given a record that is up to date. */
 export function ruleOnLastFailure(given: OutageRecord, failure: LastFailure): Ruled {
   const { charge, groupId, history, isHealthy, now, patienceMs } = failure;
-  // The process died when the check was last asked, perhaps by chance. On the last word that it gave, there is an outage.
-  if (history.checking && given.outage?.sign === 'health-check') return { ruling: 'doubt', record: given };
   const record = isHealthy ? endOutage(given, now) : given;
   const { dismissedAt = -Infinity, outage } = record;
   // A dismissal lasts for the patience, and beyond that for a message that has not run since.
@@ -62,20 +66,20 @@ export function ruleOnLastFailure(given: OutageRecord, failure: LastFailure): Ru
   if (isOver && sign !== 'health-check') return { ruling: 'restore', record };
   if (!sign) return { ruling: 'count', record };
 
-  const isDoubtful = isCheckDoubtful(record, failure);
-  const checkDoubtedAt = outage?.checkDoubtedAt ?? (isDoubtful ? now : undefined);
+  const ruling = isCheckDoubtful(record, failure) ? 'spare-contradicted' : 'spare';
   if (sign === 'health-check') {
-    if (isDoubtful && hasDoubtedEnough(checkDoubtedAt, failure)) return { ruling: 'count', record };
+    const isBroken = ruling === 'spare-contradicted' && (history.contradictions ?? 0) + 1 >= CONTRADICTIONS;
+    const hasWaitedEnough = now >= (history.sparedSince ?? now) + patienceMs;
+    if (isBroken && hasWaitedEnough) return { ruling: 'count', record };
   } else if (outage && isTimeToGiveUp(outage, failure)) {
     // Several invocations can get here at once. Only the one whose record is stored gives up.
     const gaveUp = { ...outage, confirmedAt: now, gaveUp: { at: now, groupId } };
     return { ruling: 'count', record: { ...record, outage: gaveUp }, unlessStored: 'spare' };
   }
 
-  const isRecent = outage && now < outage.confirmedAt + CONFIRM_EVERY_MS;
-  if (isRecent && outage.checkDoubtedAt === checkDoubtedAt) return { ruling: 'spare', record };
-  const confirmed = { since: now, error: describe(charge.error), ...outage, sign, confirmedAt: now, checkDoubtedAt };
-  return { ruling: 'spare', record: { ...record, outage: confirmed } };
+  if (outage && now < outage.confirmedAt + CONFIRM_EVERY_MS) return { ruling, record };
+  const confirmed = { since: now, error: describe(charge.error), ...outage, sign, confirmedAt: now };
+  return { ruling, record: { ...record, outage: confirmed } };
 }
 
 /**
@@ -95,6 +99,8 @@ export function ruleInDoubt({ history, isHealthy }: LastFailure): Ruling {
 
 function signOfOutage(record: OutageRecord, { charge, history, isHealthy, now }: LastFailure): Sign | undefined {
   if (isHealthy !== undefined) return isHealthy ? undefined : 'health-check';
+  // The process died while the check was asked, perhaps by chance. Its last answer stands until it is asked again.
+  if (mayCheckAgain(history) && record.outage?.sign === 'health-check') return 'health-check';
   if (hasSucceededSince(record, history)) {
     // On a busy queue, three poisons can fail between two successes that are milliseconds apart.
     const isSilent = now - (record.success?.startedAt ?? 0) >= SILENCE_MS;
@@ -112,15 +118,6 @@ const isSpared = ({ wait }: History): boolean => wait?.state === 'spared';
 /** Other runs succeed while the check keeps failing. That is a partial outage, or else the check is broken. */
 export function isCheckDoubtful(record: OutageRecord, { history, isHealthy }: LastFailure): boolean {
   return isHealthy === false && history.sparedSince !== undefined && hasSucceededSince(record, history);
-}
-
-/**
- * Patience runs from the first doubt, and not from the start of the outage. A sound check is doubted too, once: when the
- * dependency returns during a run that hangs, or returns for just a moment. After two hours of outage, that alone would
- * otherwise give up every head.
- */
-function hasDoubtedEnough(doubtedAt: number | undefined, { history, now, patienceMs }: LastFailure): boolean {
-  return now >= Math.max(doubtedAt ?? now, history.sparedSince ?? now) + patienceMs;
 }
 
 function hasSucceededSince({ success }: OutageRecord, { lastFailedAt = 0 }: History): boolean {

@@ -85,9 +85,12 @@ export class BatchLedger {
     if (isLedgerSound) await this.write(delivery, { started: true }, until);
   }
 
-  /** Marks a message that was found started, in case the health check is what crashes. Its next write removes the mark. */
-  recordCheck(delivery: Delivery): Promise<boolean> {
-    return this.write(delivery, { checking: true }, this.deadline.readUntil);
+  /** Marks a message that was found started for as long as `check` takes, in case the health check is what crashes. */
+  async whileChecking<T>(delivery: Delivery, check: () => Promise<T>): Promise<T> {
+    await this.write(delivery, { checking: true }, this.deadline.readUntil);
+    const answer = await check();
+    await this.write(delivery, { checking: undefined });
+    return answer;
   }
 
   /** Explains the message's next receive, which would otherwise look like the return of a batch that crashed. */

@@ -315,6 +315,25 @@ describe('a healthCheck', () => {
     expect((await outage(messages, script, { outage: { healthCheck } })).dead).toEqual([]);
   });
 
+  test('that crashes for good in an outage that it has declared does not keep a message from running', async () => {
+    const healthCheck = () => elapsedSeconds() > 600 && crash();
+    const { finished } = await outage(group('a', 2), { untilSeconds: END }, { outage: { healthCheck } });
+    expect(finished).toEqual(['a1', 'a2']);
+  });
+
+  test('that has answered is not thought to have crashed when the group is then handed back unrecorded', async () => {
+    const script = { untilSeconds: END, effect: 'crash' };
+    // Visibility cannot be extended for a while, so the group goes back with no turn.
+    const aws = (call, seconds) => (/Visibility/.test(call) && seconds > 170 && seconds < 400 ? 'fail' : undefined);
+    const askedAt = [];
+    const options = { outage: { healthCheck: () => askedAt.push(elapsedSeconds()) && elapsedSeconds() >= END } };
+    const result = await outage(group('a', 1), script, options, { visibilityTimeoutSeconds: 30, faults: { aws } });
+    const exposed = result.logged('hand-back').filter(({ cause }) => cause === 'exposed');
+    expect(exposed.length).toBeGreaterThan(3);
+    expect(askedAt.filter((at) => at < 400).length).toBeGreaterThan(3);
+    expect(result.dead).toEqual([]);
+  });
+
   test('is not taken for a runaway when the outage ends', async () => {
     const script = { untilSeconds: 600 };
     const healthCheck = () => sleep(0.5).then(() => scriptOutage(script)());
