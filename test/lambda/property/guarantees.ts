@@ -129,7 +129,9 @@ export const GUARANTEES = {
     for (const [index, { fate, verdict }] of simulation.messages.entries()) {
       if (!['dead-lettered', 'held'].includes(fate) || isInvalid(scenario, index) || verdict.reason === 'skipped')
         continue;
-      if (verdict.reason === 'timed-out' && ranOutOfExcuses(scenario, runsOf[index], index)) continue;
+      // Timeouts that count end in `timed-out`, or under 'unlimited' at a limit of the queue.
+      const mayBeTimeouts = ['timed-out', ...LIMITS].includes(verdict.reason);
+      if (mayBeTimeouts && ranOutOfExcuses(scenario, runsOf[index], index)) continue;
       const harmless = ['ok', 'discard', ...(LIMITS.includes(verdict.reason) ? [] : ['later'])];
       if (count(runsOf[index], ...harmless) === runsOf[index].length) yield `#${index + 1} had no failure of its own`;
     }
