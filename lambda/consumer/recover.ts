@@ -33,11 +33,8 @@ async function countCrashes(invocation: Invocation, groups: readonly Group[]): P
       const [situation, charge] = chargeCrash(situationOf(invocation, group, delivery));
       const ruleOn = (): Promise<Ruling> => outage.ruleOn(delivery, situation.history, charge);
       const asksCheck = charge.isLast && outage.healthCheckFor(situation.history);
-      const decision = decideCharge(
-        situation,
-        charge,
-        await (asksCheck ? ledger.whileChecking(delivery, ruleOn) : ruleOn()),
-      );
+      const ruling = await (asksCheck ? ledger.whileChecking(delivery, ruleOn) : ruleOn());
+      const decision = decideCharge(situation, charge, ruling);
       report.crashFound(delivery, decision.failure);
       // A retry that has had its wait runs in this invocation, and the write of its start stores the count. Any other
       // decision takes the place of its run.

@@ -23,7 +23,7 @@ export interface History {
   readonly contradictions?: number;
   /** Timeouts that were free because the run started late. */
   readonly excused?: number;
-  /** Last attempts that were free because it could not be found out whether there was an outage. */
+  /** Last attempts that were free for doubt about an outage: the record or the health check gave no answer. */
   readonly doubted?: number;
   /** It has timed out, so each further run is isolated. */
   readonly timedOut?: true;
