@@ -6,7 +6,7 @@ import { Heap } from '../model/heap.js';
 const { setImmediate, setTimeout, clearTimeout } = timers;
 
 /** Any fixed time will do: it makes a seeded simulation repeat exactly. */
-const START = Date.UTC(2030, 0, 1);
+export const START = Date.UTC(2030, 0, 1);
 
 /**
  * A clock that jumps from one timer to the next. It stands still while the user's code waits for something real,

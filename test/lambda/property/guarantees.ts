@@ -1,3 +1,4 @@
+import { START } from '../../../lib/testing/virtual-clock.js';
 import { mendedBody } from './act-out.js';
 import {
   allowedRuns,
@@ -23,8 +24,7 @@ const LIMITS = ['backstop', 'retention'];
 const EXHAUSTED = ['attempts-exhausted', 'timed-out', 'crashed'];
 
 const atLeastOne = (attempts) => (attempts === 'unlimited' ? FOREVER : Math.max(attempts, 1));
-/** A simulation begins with the year 2030. */
-const secondsOf = ({ at }) => (Date.parse(at) - Date.UTC(2030, 0, 1)) / 1000;
+const secondsOf = ({ at }) => (Date.parse(at) - START) / 1000;
 const count = (runs, ...steps) => runs.filter(({ step }) => steps.includes(step)).length;
 const ended = (runs, ...steps) => runs.filter((run) => run.ended && steps.includes(run.step));
 

@@ -7,6 +7,7 @@ import { findTarget } from '../../../lib/cli/aws/target.js';
 import { close, listen } from '../../../lib/local/server/loopback.js';
 import { regionOf } from '../../../lib/sqs/queue-url.js';
 import { useSpawnedCommand } from './spawned.js';
+import { expectExplained } from './support.js';
 
 const DEVICE = 'arn:aws:iam::123456789012:mfa/ann';
 const keys = (id) => `aws_access_key_id=${id}\naws_secret_access_key=test`;
@@ -57,13 +58,7 @@ describe('the region and the credentials are chosen as by the AWS CLI', () => {
 test.each([
   ['status', { AWS_ACCESS_KEY_ID: undefined }, 'Found no AWS credentials'],
   ['send --profile nobody', {}, 'Found no AWS credentials for the profile "nobody"'],
-])('"%s" with %j is explained without a stack trace', async (command, environment, problem) => {
-  const { unjam, env } = setUp();
-  Object.assign(env, environment);
-  const { code, stdout, stderr } = await unjam(command);
-  expect([code, stdout, stderr]).toEqual([1, '', expect.stringContaining(problem)]);
-  expect(stderr).not.toMatch(/^\s+at /m);
-});
+])('"%s" with %j is explained without a stack trace', (...row) => expectExplained(setUp(), ...row));
 
 test.each([
   ['sqs.eu-west-1.amazonaws.com', 'eu-west-1'],

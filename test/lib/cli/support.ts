@@ -35,6 +35,14 @@ export function fixtures(made, cwd, unjam) {
   };
 }
 
+/** With these variables, the command fails with `problem`, and prints no stack trace. */
+export async function expectExplained({ unjam, env }, command, environment, problem) {
+  Object.assign(env, environment);
+  const { code, stdout, stderr } = await unjam(command);
+  expect([code, stdout, stderr]).toEqual([1, '', expect.stringContaining(problem)]);
+  expect(stderr).not.toMatch(/^\s+at /m);
+}
+
 /** Lets the redrive policy of `queue` move a message, as the backstop does. Returns its id. */
 export function moveBySqs(queue, message) {
   const { id } = queue.send({ deduplicationId: message.body, ...message });

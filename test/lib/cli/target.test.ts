@@ -4,6 +4,7 @@ import { FifoConsumer } from 'sqs-unjam/cdk';
 import { ENTRY, newApp } from '../cdk/support.js';
 import { useFakeAws } from './fake-aws.js';
 import { useCommandInProcess } from './in-process.js';
+import { expectExplained } from './support.js';
 
 const { local, setUp } = useCommandInProcess();
 const aws = useFakeAws();
@@ -106,13 +107,7 @@ test.each([
   ['status --queue-url arn:aws:sqs:eu-west-1:1:a.fifo --region us-west-2', {}, 'Leave out --region'],
   ['status', { AWS_SECRET_ACCESS_KEY: undefined }, 'AWS_SECRET_ACCESS_KEY is not'],
   ['status --queue-url x --stack Shop', {}, 'cannot be used with'],
-])('"%s" with %j is explained without a stack trace', async (command, environment, problem) => {
-  const { unjam, env } = setUp();
-  Object.assign(env, environment);
-  const { code, stdout, stderr } = await unjam(command);
-  expect([code, stdout, stderr]).toEqual([1, '', expect.stringContaining(problem)]);
-  expect(stderr).not.toMatch(/^\s+at /m);
-});
+])('"%s" with %j is explained without a stack trace', (...row) => expectExplained(setUp(), ...row));
 
 test('a queue that is not there is explained', async () => {
   const { unjam, queueUrl } = setUp();
