@@ -12,7 +12,7 @@ function toLambdaAttribute({ DataType = '', StringValue, BinaryValue }: Attribut
   const value = BinaryValue
     ? { binaryValue: Buffer.from(BinaryValue).toString('base64') }
     : { stringValue: StringValue };
-  return Object.assign(value, { stringListValues: [], binaryListValues: [], dataType: DataType });
+  return { ...value, stringListValues: [], binaryListValues: [], dataType: DataType };
 }
 
 function toRecord(message: ReceivedMessage, queueArn: string): SQSRecord {
