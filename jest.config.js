@@ -12,7 +12,7 @@ module.exports = {
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   moduleNameMapper: {
     '^sqs-unjam$': '<rootDir>/lambda/index.ts',
-    '^sqs-unjam/(cdk|producer|testing)$': '<rootDir>/lib/$1/index.ts',
+    '^sqs-unjam/(cdk|operator|producer|testing)$': '<rootDir>/lib/$1/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
 };

@@ -1,8 +1,8 @@
 import type { Delivery } from './core/delivery.js';
 import { notJson, parseJson } from './core/json.js';
 import { mapValues } from './core/map-values.js';
-import { textOf } from './core/thrown.js';
 import type { Abortable } from './core/user-code.js';
+import { textOf } from './errors/index.js';
 import { validate } from './schema.js';
 import type { FifoHandlerOptions, Message, Parse } from './types.js';
 

@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { InvalidBody } from './core/errors.js';
-import { orElse, property } from './core/thrown.js';
+import { orElse, property } from './errors/index.js';
 
 const MAX_PLACES = 5;
 

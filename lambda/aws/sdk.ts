@@ -1,4 +1,4 @@
-import { describe } from '../core/thrown.js';
+import { describe } from '../errors/index.js';
 
 // Each name is spelt out in an `import()`, so that a bundler can find it.
 export const sqsSdk = lazily('@aws-sdk/client-sqs', () => import('@aws-sdk/client-sqs'));

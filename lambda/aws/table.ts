@@ -21,10 +21,10 @@ export function toRow(item: Item): Row {
   return list && groupId ? { ...row, listing: { list, groupId } } : row;
 }
 
-function toItem({ id, version, json, listing }: Row): Item {
+function toItem({ id, version, json, listing, isPermanent }: Row): Item {
   return {
     [partitionKey]: { S: id },
-    [timeToLive]: { N: String(Math.ceil(Date.now() / 1000) + ROW_LIFE_SECONDS) },
+    ...(!isPermanent && { [timeToLive]: { N: String(Math.ceil(Date.now() / 1000) + ROW_LIFE_SECONDS) } }),
     version: { N: String(version) },
     [attributeOf(id)]: { S: json },
     ...(listing && {

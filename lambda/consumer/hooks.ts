@@ -1,7 +1,7 @@
 import type { Delivery } from '../core/delivery.js';
 import { isRunaway } from '../core/ending.js';
-import { describe } from '../core/thrown.js';
 import type { Abortable } from '../core/user-code.js';
+import { describe } from '../errors/index.js';
 import type { BoundHook, Invocation } from './invocation.js';
 
 /** A hook runs under the same supervision as a message, and can be a runaway too. */

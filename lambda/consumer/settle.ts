@@ -1,8 +1,8 @@
 import type { Group } from '../core/delivery.js';
 import type { Failure, Waiting } from '../core/history.js';
-import { describe } from '../core/thrown.js';
 import type { DeadLetterDetails } from '../core/user-code.js';
 import type { Verdict } from '../core/verdict.js';
+import { describe } from '../errors/index.js';
 import { isLastReceive } from '../policy/budget.js';
 import type { Decision } from '../policy/decision.js';
 import { type HandBack, handBack, handBackAfterFault } from './hand-back.js';

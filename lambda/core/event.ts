@@ -1,10 +1,10 @@
 import type { SQSEvent, SQSMessageAttribute, SQSRecord } from 'aws-lambda';
+import { property } from '../errors/index.js';
 import { shown } from './checks.js';
 import { type Delivery, type Group, isFirstReceive } from './delivery.js';
 import { mapValues } from './map-values.js';
 import type { Platform } from './platform.js';
 import { type Attribute, SQS } from './sqs.js';
-import { property } from './thrown.js';
 
 const USE_A_MAPPING = 'Trigger this function with an event source mapping on a queue whose name ends in .fifo.';
 const PASS_IT_ON = 'Pass the event on as Lambda gave it. In a test, let simulate() make it.';

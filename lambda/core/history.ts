@@ -111,6 +111,7 @@ const verdict = optional(
     attempts: count,
     at: text,
     requestId: optional(text),
+    by: optional(text),
   }),
 );
 

@@ -14,6 +14,9 @@ export interface Instruction {
   readonly at: number;
   /** A mended body. It is used for as long as the row holds it, so a later instruction carries it over. */
   readonly body?: string;
+  /** Who gave it, and what they noted. */
+  readonly by?: string;
+  readonly note?: string;
 }
 
 /**
@@ -34,6 +37,8 @@ const INSTRUCTION: Shape<Instruction> = {
   action: oneOf('retry', 'skip'),
   at: count,
   body: optional(text),
+  by: optional(text),
+  note: optional(text),
 };
 
 export const instructionId = (messageId: string): string => `instruction#${messageId}`;
@@ -43,15 +48,5 @@ export const isPending = ({ version }: Instruction, { obeyed = 0 }: History): bo
 export function toInstructionRow(messageId: string, instruction: Instruction): Row {
   return { id: instructionId(messageId), version: instruction.version, json: JSON.stringify(instruction) };
 }
-
-// A held message's body has a row of its own, so that the operator can see it: SQS shows no message that is in flight.
-export const bodyId = (messageId: string): string => `body#${messageId}`;
-export const parseStoredBody = (row: Row | undefined): string | undefined =>
-  parseRow<{ body: string }>(row, { body: text })?.body;
-export const toBodyRow = (messageId: string, body: string): Row => ({
-  id: bodyId(messageId),
-  version: 1,
-  json: JSON.stringify({ body }),
-});
 
 export const fitsInTable = ({ json }: Row): boolean => Buffer.byteLength(json) <= MAX_JSON_BYTES;

@@ -1,5 +1,5 @@
+import { describe } from '../errors/index.js';
 import { InvalidBody } from './errors.js';
-import { describe } from './thrown.js';
 
 /** A number with 16 digits or more before any point. Every integer of 15 digits is safe. */
 const LONG_NUMBER = /(?:^|[:,[\s])-?\d{16}/;

@@ -10,6 +10,8 @@ export interface Row {
   /** Rises with each write, so that a write which arrives late cannot undo a later one. */
   readonly version: number;
   readonly json: string;
+  /** It has no time to live. Any other row expires 15 days after its last write. */
+  readonly isPermanent?: boolean;
   readonly listing?: { readonly list: string; readonly groupId: string };
 }
 
@@ -26,8 +28,8 @@ export function mayReplace(stored: Row | undefined, row: Row): boolean {
   return !stored || stored.version < row.version || (stored.version === row.version && stored.json === row.json);
 }
 
-/** `waiting` lists the heads that wait in the queue, and `dead` the messages that have a verdict. */
-export type List = 'waiting' | 'dead';
+/** `waiting` lists the heads that wait in the queue, `dead` the messages that have a verdict, and `holds` the holds. */
+export type List = 'waiting' | 'dead' | 'holds';
 
 /** One key of an index takes 1,000 writes a second, and an outage can bring more. */
 const SHARDS = 8;

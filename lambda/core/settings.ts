@@ -25,6 +25,9 @@ export const VARIABLES: Readonly<Record<keyof Settings, string>> = {
   retentionSeconds: 'UNJAM_RETENTION_SECONDS',
 };
 
+/** The one variable that may be left out. With `true`, the ledger keeps the bodies of spared messages and dead letters. */
+export const KEEP_BODIES_VARIABLE = 'UNJAM_KEEP_BODIES';
+
 /** Numbers may be given as text, which is how CDK carries a value that is known only at deploy time. */
 export function toEnvironment(settings: Readonly<Record<keyof Settings, string | number>>): Record<string, string> {
   const keys = Object.keys(VARIABLES) as (keyof Settings)[];

@@ -1,5 +1,5 @@
+import { orElse } from '../errors/index.js';
 import type { Row } from './ledger.js';
-import { orElse } from './thrown.js';
 
 type Test = (value: unknown) => boolean;
 

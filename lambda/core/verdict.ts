@@ -11,6 +11,8 @@ export const REASONS = {
   backstop: "the queue's maxReceiveCount leaves no room for another attempt",
   retention: "the queue's retention period leaves no time for another attempt",
   skipped: 'an operator skipped it',
+  'too-old': 'it failed when it was older than maxAgeSeconds',
+  'group-closed': 'a held message before it has left the queue unsettled, so it must not run',
 } as const;
 
 export type Reason = keyof typeof REASONS;
@@ -26,6 +28,8 @@ export interface Verdict {
   readonly at: string;
   /** Lambda's id of the invocation that reached it, by which its log lines can be found. */
   readonly requestId?: string;
+  /** The operator who skipped it. */
+  readonly by?: string;
 }
 
 /** On a dead letter, a verdict also names its queue, since several queues can share a dead-letter queue. */

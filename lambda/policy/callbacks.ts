@@ -1,4 +1,4 @@
-import { describe } from '../core/thrown.js';
+import { describe } from '../errors/index.js';
 
 /**
  * Calls a predicate or a wait function of the user's. If it throws or returns a promise, that goes on the list of

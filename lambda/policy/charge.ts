@@ -2,10 +2,9 @@
 
 import { InvalidBody } from '../core/errors.js';
 import { type Failure, type History, hasEverCrashed } from '../core/history.js';
-import { describe, shortened } from '../core/thrown.js';
 import type { Reason, Verdict } from '../core/verdict.js';
+import { describe, namesAnOutage, shortened } from '../errors/index.js';
 import type { AfterFailure, Ruling, Situation, WaitOutcome } from './decision.js';
-import { namesAnOutage } from './outage-errors.js';
 import type { Treatment } from './policy.js';
 import { waitAfter } from './schedule.js';
 import { floorSeconds, holdWaitSeconds, SPARED_SECONDS } from './waits.js';

@@ -2,7 +2,7 @@ import type { Deadline } from '../core/deadline.js';
 import type { Ending, TimedOut } from '../core/ending.js';
 import { InvalidBody, isRetryLater } from '../core/errors.js';
 import { type History, NO_HISTORY } from '../core/history.js';
-import { errorsIn, orElse } from '../core/thrown.js';
+import { errorsIn, orElse } from '../errors/index.js';
 import { type Charge, MAX_EXCUSES, toCharge, wait } from './charge.js';
 import { clearCrashes } from './crashes.js';
 import type { Decision, Situation, Turn } from './decision.js';

@@ -2,11 +2,10 @@
 
 import type { History } from '../core/history.js';
 import type { Outage, OutageRecord, Sign } from '../core/outage.js';
-import { describe } from '../core/thrown.js';
+import { describe, namesAnOutage } from '../errors/index.js';
 import { type Charge, mayCheckAgain } from './charge.js';
 import type { Ruling } from './decision.js';
 import { endOutage, isWide } from './evidence.js';
-import { namesAnOutage } from './outage-errors.js';
 import type { Policy } from './policy.js';
 import { HIGHEST_FLOOR_SECONDS } from './waits.js';
 

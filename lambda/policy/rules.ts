@@ -1,6 +1,6 @@
 import { type Checks, checkOptions, refuse } from '../core/checks.js';
 import { oneOf } from '../core/shape.js';
-import { causeChain, errorsIn, membersOf, property } from '../core/thrown.js';
+import { causeChain, errorsIn, membersOf, property } from '../errors/index.js';
 import { ask } from './callbacks.js';
 import { SCHEDULE_CHECKS, type ScheduleOptions } from './schedule.js';
 

@@ -1,7 +1,8 @@
+import { toBodyRow } from '../core/bodies.js';
 import type { Deadline } from '../core/deadline.js';
 import type { Delivery, Group } from '../core/delivery.js';
 import { type History, lastRunCrashed, NO_HISTORY, parseHistory, toHistoryRow, type Waiting } from '../core/history.js';
-import { fitsInTable, type Instruction, instructionId, parseInstruction, toBodyRow } from '../core/instruction.js';
+import { fitsInTable, type Instruction, instructionId, parseInstruction } from '../core/instruction.js';
 import type { Row } from '../core/ledger.js';
 import type { Verdict } from '../core/verdict.js';
 import type { Calls, Rows } from './calls.js';
@@ -125,7 +126,7 @@ export class BatchLedger {
 
   /** For the operator to see. The hold does not depend on it. */
   async recordBody(delivery: Delivery): Promise<void> {
-    const row = toBodyRow(delivery.id, delivery.body);
+    const row = toBodyRow(delivery.id, delivery.body, this.now());
     if (fitsInTable(row)) await this.calls.writeRow(this.deadline.recordUntil, 'record-body', row, delivery);
   }
 

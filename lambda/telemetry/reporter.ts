@@ -13,8 +13,8 @@ import {
 import type { OutageRecord, Sign } from '../core/outage.js';
 import type { Platform } from '../core/platform.js';
 import { counted, safeJson } from '../core/text.js';
-import { describe, stackFrames, textOf } from '../core/thrown.js';
 import { REASONS, type Verdict } from '../core/verdict.js';
+import { describe, stackFrames, textOf } from '../errors/index.js';
 import { type Metric, metricsLine, type Tally } from './metrics.js';
 
 export interface ReportOptions {

@@ -3,7 +3,8 @@ import { addFilterOptions } from './dlq/filter-options.js';
 import { addDeadLetters } from './dlq/program.js';
 import { explain, howToGrant } from './explain.js';
 import { addGroups, addOutage, addPause, addStatus } from './groups/program.js';
-import { examples, onQueue, origin, port, wholeNumber, wholeNumbers } from './options.js';
+import { addLocalRuns } from './local-program.js';
+import { examples, onQueue, wholeNumber, wholeNumbers } from './options.js';
 import { note } from './output.js';
 
 // Each command is loaded when it runs, so that `--help` does not wait for the AWS SDK.
@@ -60,24 +61,4 @@ function addSend(unjam: Command): void {
       ),
     )
     .action(async (file, options) => (await import('./commands/send.js')).run({ file, ...options }));
-}
-
-function addLocalRuns(unjam: Command): void {
-  unjam
-    .command('demo')
-    .description('watch a poison message get dead-lettered alone, with no AWS account')
-    .option('--json', 'print JSON')
-    .addHelpText('after', examples('demo'))
-    .action(async (options) => (await import('./commands/demo.js')).run(options));
-  unjam
-    .command('dev')
-    .description('keep a local queue and your handler running')
-    .argument('[entry]', "the handler's file (default: the example handler)")
-    .option('--port <number>', 'the port on 127.0.0.1; 0 picks a free one', port)
-    .option('--batch-size <number>', 'the most messages in one invocation', wholeNumber)
-    .option('--timeout <seconds>', "the function's timeout", wholeNumber)
-    .option('--aws-endpoint <url>', "where the handler's own AWS calls go, such as LocalStack", origin)
-    .option('--json', 'print JSON')
-    .addHelpText('after', examples('dev', 'dev src/handler.ts --batch-size 5'))
-    .action(async (entry, options) => (await import('./commands/dev.js')).run({ entry, ...options }));
 }

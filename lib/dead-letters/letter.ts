@@ -1,9 +1,9 @@
 import type { Message } from '@aws-sdk/client-sqs';
 import { mapValues } from '../../lambda/core/map-values.js';
 import type { Attributes } from '../../lambda/core/sqs.js';
-import { orElse } from '../../lambda/core/thrown.js';
 import { forwardedTraceHeader } from '../../lambda/core/trace-header.js';
 import { type Reason, VERDICT_ATTRIBUTE, type Verdict, withoutVerdict } from '../../lambda/core/verdict.js';
+import { orElse } from '../../lambda/errors/index.js';
 import { queueNameInArn } from '../sqs/queue-url.js';
 
 /** A message of the dead-letter queue, as one receive gave it. */

@@ -1,4 +1,5 @@
-import { causeOf, patternOf } from './filter.js';
+import { patternOf } from '../../lambda/errors/index.js';
+import { causeOf } from './filter.js';
 import { grouped } from './grouped.js';
 import type { Listed } from './ledger.js';
 import type { Diagnosis } from './letter.js';

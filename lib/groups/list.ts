@@ -1,12 +1,6 @@
+import { bodyId, parseStoredBody } from '../../lambda/core/bodies.js';
 import type { Waiting } from '../../lambda/core/history.js';
-import {
-  bodyId,
-  type Instruction,
-  instructionId,
-  isPending,
-  parseInstruction,
-  parseStoredBody,
-} from '../../lambda/core/instruction.js';
+import { type Instruction, instructionId, isPending, parseInstruction } from '../../lambda/core/instruction.js';
 import { listKey, listKeys, type Row } from '../../lambda/core/ledger.js';
 import { readRows } from '../ledger/read-rows.js';
 import type { Ports } from './ports.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { orElse } from '../../lambda/core/thrown.js';
 import { forwardedTraceHeader } from '../../lambda/core/trace-header.js';
 import { VERDICT_ATTRIBUTE, withoutVerdict } from '../../lambda/core/verdict.js';
+import { orElse } from '../../lambda/errors/index.js';
 import { queueNameInArn } from '../sqs/queue-url.js';
 import { capitalized, readAttributes } from './attributes.js';
 import type { FileMessage, Notes } from './format.js';

@@ -1,7 +1,7 @@
 import { closeSync, lstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { safeJson } from '../../lambda/core/text.js';
-import { orElse } from '../../lambda/core/thrown.js';
+import { orElse } from '../../lambda/errors/index.js';
 import { createDraft, finalName } from './draft.js';
 import { type FileMessage, fieldsOf, fromFields, messageLine } from './format.js';
 import type { LineFile } from './line-file.js';

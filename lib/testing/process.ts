@@ -1,7 +1,7 @@
 import type { Context, SQSEvent } from 'aws-lambda';
 import type { Clock } from '../../lambda/core/clock.js';
 import type { Host, Job, Keepsake, Platform } from '../../lambda/core/platform.js';
-import { describe } from '../../lambda/core/thrown.js';
+import { describe } from '../../lambda/errors/index.js';
 import { type AwsCall, type AwsFault, awsFault } from './faults.js';
 import { Activity, type ProcessHandle } from './in-handler.js';
 import { simulatedServices } from './services.js';

@@ -5,7 +5,7 @@ import { DynamoDBClient, GetItemCommand } from '@aws-sdk/client-dynamodb';
 import axios from 'axios';
 import { Client, Pool } from 'pg';
 import { MessageTimeout } from 'sqs-unjam';
-import { namesAnOutage } from '../../../lambda/policy/outage-errors.js';
+import { namesAnOutage } from '../../../lambda/errors/index.js';
 
 const HOST = '127.0.0.1';
 const credentials = { accessKeyId: 'test', secretAccessKey: 'test' };

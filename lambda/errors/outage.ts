@@ -1,4 +1,4 @@
-import { errorsIn, httpStatusOf, property, textOf } from '../core/thrown.js';
+import { errorsIn, httpStatusOf, property, textOf } from './thrown.js';
 
 /** Too many requests, bad gateway, unavailable, gateway timeout. A plain 500 is often the request's own doing. */
 const STATUSES = [429, 502, 503, 504];
