@@ -12,7 +12,7 @@ export function fromContext(app: App, defaultEntry: string): { stackName: string
   const text = (name: string, form: RegExp, allowed: string): string | undefined => {
     const value: unknown = app.node.tryGetContext(name);
     if (value === undefined) return undefined;
-    if (['string', 'number'].includes(typeof value) && form.test(String(value))) return String(value);
+    if (['string', 'number', 'boolean'].includes(typeof value) && form.test(String(value))) return String(value);
     throw new Error(`The context value ${name} is ${JSON.stringify(value)}. Set it to ${allowed}.`);
   };
   const whole = (name: string, allowed = 'a whole number'): number | undefined => {
@@ -36,6 +36,7 @@ export function fromContext(app: App, defaultEntry: string): { stackName: string
       visibilityTimeout: duration('visibilityTimeout'),
       retentionPeriod: duration('retentionPeriod'),
       removalPolicy: removalPolicy === 'destroy' ? RemovalPolicy.DESTROY : undefined,
+      keepBodies: text('keepBodies', /^(true|false)$/, 'true or false') !== 'false',
     },
   };
 }

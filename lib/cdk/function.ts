@@ -5,7 +5,7 @@ import { Architecture, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { type BundlingOptions, NodejsFunction, OutputFormat } from 'aws-cdk-lib/aws-lambda-nodejs';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
-import { toEnvironment } from '../../lambda/core/settings.js';
+import { KEEP_BODIES_VARIABLE, toEnvironment } from '../../lambda/core/settings.js';
 import { DEFAULTS } from '../audit/defaults.js';
 import { BUNDLING, ESM_BANNER } from './bundling.js';
 import { refuseOtherSource, refuseUnsupportedMode } from './later-changes.js';
@@ -73,6 +73,10 @@ function environmentFor(
   if (taken.length > 0) {
     refuse(scope, `environment sets ${taken.join(', ')}, which must match the queue. Remove that, and use the props.`);
   }
+  if (KEEP_BODIES_VARIABLE in environment) {
+    refuse(scope, `environment sets ${KEEP_BODIES_VARIABLE}. Remove that, and use the prop keepBodies.`);
+  }
+  if (props.keepBodies === true) settings[KEEP_BODIES_VARIABLE] = 'true';
   // The user's options come last, so that --no-enable-source-maps wins.
   const options = [props.bundling?.sourceMap !== false && '--enable-source-maps', environment.NODE_OPTIONS];
   const NODE_OPTIONS = options.filter(Boolean).join(' ');

@@ -110,6 +110,13 @@ export interface FifoConsumerProps extends FunctionProps {
   readonly deadLetterQueue?: IQueue;
 
   /**
+   * Keep a copy of the body of each spared message and dead letter in the ledger, up to 64 KB, so that an operator can
+   * read and search them. Whoever may read the ledger can then read those bodies.
+   * @default false
+   */
+  readonly keepBodies?: boolean;
+
+  /**
    * Encrypts the queues, the ledger and the log group that this construct creates.
    * @default - keys that AWS owns
    */

@@ -27,6 +27,11 @@ test("the user's settings reach the function, and their variables join the handl
   expect(all('Custom::LogRetention')).toEqual([]);
 });
 
+test('bodies are kept only when keepBodies asks for it', () => {
+  expect(synth().variables).not.toHaveProperty('UNJAM_KEEP_BODIES');
+  expect(synth({ keepBodies: true }).variables.UNJAM_KEEP_BODIES).toBe('true');
+});
+
 test('without a source map, Node is not told to look for one', () => {
   expect(synth({ bundling: { sourceMap: false } }).variables).not.toHaveProperty('NODE_OPTIONS');
 });

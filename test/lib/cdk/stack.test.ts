@@ -41,6 +41,16 @@ test('context values make a variant, whether they are text or numbers', () => {
 });
 
 test.each([
+  [{}, 'true'],
+  [{ keepBodies: 'false' }, undefined],
+  [{ keepBodies: false }, undefined],
+])('with the context %j, UNJAM_KEEP_BODIES is %s', (context, value) => {
+  const [fn] = Object.values(Template.fromStack(deploy(context)).findResources('AWS::Lambda::Function'));
+  expect(fn.Properties.Environment.Variables.UNJAM_KEEP_BODIES).toBe(value);
+});
+
+test.each([
+  [{ keepBodies: 'no' }, 'keepBodies is "no". Set it to true or false.'],
   [{ timeout: '30s' }, 'timeout is "30s". Set it to a whole number of seconds, with no unit.'],
   [{ retentionPeriod: '-1' }, 'retentionPeriod is "-1"'],
   [{ batchSize: '' }, 'batchSize is ""'],
