@@ -2,18 +2,33 @@ import { refuse } from './checks.js';
 
 // A layer or a second bundle can hold its own copy of the class, which `instanceof` would not know.
 const RETRY_LATER = Symbol.for('sqs-unjam.RetryLater');
+const DEFAULT_WAIT_SECONDS = 60;
 
 /** Throw it to have the message wait, with its group, and run again without spending an attempt. */
 export class RetryLater extends Error {
   override readonly name = 'RetryLater';
   readonly seconds: number;
 
-  constructor(seconds: number, options?: { readonly cause?: unknown }) {
-    if (typeof seconds !== 'number' || !(seconds >= 0)) refuse("RetryLater's wait", seconds, 'seconds, 0 or more');
+  /**
+   * @param wait Seconds, or a `Retry-After` header as it came: seconds or a date. One that is missing or cannot be read
+   * waits for a minute.
+   */
+  constructor(wait: number | string | null | undefined, options?: { readonly cause?: unknown }) {
+    const asked = secondsIn(wait);
+    const seconds = Number.isNaN(asked) ? DEFAULT_WAIT_SECONDS : Math.max(asked, 0);
     super(`asked to run again in ${seconds} s`, options);
     this.seconds = seconds;
     Object.defineProperty(this, RETRY_LATER, { value: true });
   }
+}
+
+/** The wait often comes from another server, so a value that makes no sense is NaN here, and no fault of the message. */
+function secondsIn(wait: unknown): number {
+  if (typeof wait === 'number') return wait;
+  if (wait === null || wait === undefined) return Number.NaN;
+  if (typeof wait !== 'string') return refuse("RetryLater's wait", wait, 'seconds, or a Retry-After header');
+  const isDate = /\d\d:\d\d/.test(wait);
+  return isDate ? Math.ceil((Date.parse(wait) - Date.now()) / 1000) : Number.parseFloat(wait);
 }
 
 export function isRetryLater(error: unknown): error is RetryLater {

@@ -2,6 +2,7 @@
 
 export { patternOf } from './cause.js';
 export { namesAnOutage } from './outage.js';
+export { isAwsThrottle } from './throttle.js';
 export {
   causeChain,
   describe,

@@ -2,7 +2,8 @@ import type { SendMessageBatchResult } from '@aws-sdk/client-sqs';
 import { backOffMs } from '../../lambda/core/back-off.js';
 import { realClock } from '../../lambda/core/clock.js';
 import { SQS } from '../../lambda/core/sqs.js';
-import { type AwsError, faultOf, isThrottling } from '../sqs/faults.js';
+import { isAwsThrottle } from '../../lambda/errors/index.js';
+import { type AwsError, faultOf } from '../sqs/faults.js';
 import type { Problem } from '../sqs/validate.js';
 import type { Backlog, Pending, Trouble } from './backlog.js';
 import type { WireMessage } from './message.js';
@@ -124,8 +125,8 @@ export class Calls {
       // Only a refusal that blames the sender says for certain that the message was not stored.
       const trouble = note(head, { code, message }, SenderFault ? undefined : at);
       trouble.firstRefusedAt ??= at;
-      if (isThrottling(code)) this.#pace.slowDown(at);
-      const hopeless = SenderFault && !isThrottling(code);
+      if (isAwsThrottle(code)) this.#pace.slowDown(at);
+      const hopeless = SenderFault && !isAwsThrottle(code);
       if (hopeless || this.#isTooLong(realClock.now() - trouble.firstRefusedAt)) {
         this.tally.stopGroup(head);
       } else {

@@ -1,3 +1,4 @@
+import { isAwsThrottle } from '../../lambda/errors/index.js';
 import type { Problem } from './validate.js';
 
 /** What the SDK adds to an error. Node's network errors have only `code`. */
@@ -10,7 +11,7 @@ const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNR
 const CUT_OFF = /^(ECONNRESET|ECONNABORTED|EPIPE|ETIMEDOUT|TimeoutError|AbortError|RequestTimeout)$/;
 const ABOUT_A_MESSAGE = /InvalidParameterValue|InvalidMessageContents|MissingParameter|BatchRequestTooLong/;
 
-export const isThrottling = (code: string): boolean => /Throttl|RequestLimitExceeded/i.test(code);
+export const isThrottling = isAwsThrottle;
 export const isDenied = (error: AwsError): boolean => /^(AccessDenied|AuthorizationError)/.test(error.name);
 export const isUnreachable = (error: AwsError): boolean => NEVER_CONNECTED.test(codeOf(error)) || isCutOff(error);
 
@@ -31,7 +32,7 @@ export function faultOf(error: AwsError): CallFault {
   const { httpStatusCode: status = 0, attempts = 1 } = error.$metadata ?? {};
   const refused = (status >= 400 && status < 500) || NEVER_CONNECTED.test(code) || /Credentials|Token/.test(code);
   // A reply that is marked as a success and still fails was damaged on its way.
-  const passing = isThrottling(code) || isUnreachable(error) || status === 200 || status === 429 || status >= 500;
+  const passing = isAwsThrottle(code) || isUnreachable(error) || status === 200 || status === 429 || status >= 500;
   return {
     kind: passing ? 'passing' : ABOUT_A_MESSAGE.test(code) ? 'message' : 'lasting',
     problem: { code, message: error.message || code },

@@ -34,7 +34,7 @@ test.each([
   [() => retryOn('Throttled'), 'The matcher of retryOn is "Throttled", but must be an error class or a predicate'],
   [() => discardOn(undefined), 'The matcher of discardOn is undefined'],
   [() => deadLetterOn([]), 'deadLetterOn was given nothing to match'],
-  [() => new RetryLater(Number.NaN), "RetryLater's wait is NaN"],
+  [() => new RetryLater(true), "RetryLater's wait is true"],
 ])('%s is refused', (call, message) => {
   expect(call).toThrow(message);
 });
