@@ -10,6 +10,7 @@ import { LambdaService } from './server/lambda-service.js';
 import { close, listen } from './server/loopback.js';
 import { CONTENT_TYPE, failure, type Reply, refusal, success, WAY_OUT } from './server/replies.js';
 import { SqsService } from './server/sqs-service.js';
+import { STS_SERVICE } from './server/sts-service.js';
 
 type Named<Type extends AwsFault> = { readonly type: Type };
 
@@ -36,7 +37,7 @@ export interface ServerOptions {
 }
 
 export interface LocalServer {
-  /** For `AWS_ENDPOINT_URL`: SQS, DynamoDB and Lambda all answer here. */
+  /** For `AWS_ENDPOINT_URL`: SQS, DynamoDB, Lambda and STS all answer here. */
   readonly endpoint: string;
   readonly sqs: SqsService;
   readonly lambda: LambdaService;
@@ -57,6 +58,7 @@ export async function startServer(options: ServerOptions = {}): Promise<LocalSer
     sqs: new SqsService(endpoint, clock),
     dynamodb: await startDynamoDb(),
     lambda: new LambdaService(),
+    sts: STS_SERVICE,
   };
   const { sqs, dynamodb, lambda } = services;
   let interceptor: Interceptor | undefined;

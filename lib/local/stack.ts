@@ -1,5 +1,5 @@
 import type { SQSEvent } from 'aws-lambda';
-import { toEnvironment } from '../../lambda/core/settings.js';
+import { KEEP_BODIES_VARIABLE, toEnvironment } from '../../lambda/core/settings.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import type { FifoQueue } from '../model/fifo-queue.js';
 import type { Departure, QueuedMessage, QueueEvent } from '../model/message.js';
@@ -35,6 +35,8 @@ export interface StackOptions extends Partial<StackSettings>, ServerOptions {
   readonly startRuntime?: StartRuntime;
   /** For the function, which also gets this process's variables, except those for AWS. */
   readonly environment?: Readonly<Record<string, string>>;
+  /** As the construct's `keepBodies`. @default false */
+  readonly keepBodies?: boolean;
   /** Awaited between the receive and the invocation, as when Lambda is throttled. To drop the batch, throw. */
   readonly throttle?: (invocation: number, event: SQSEvent) => unknown;
   /** It may be called in the middle of a queue's operation, so it must not call a queue. */
@@ -87,7 +89,10 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
     ledgerTable: LEDGER_TABLE,
   };
 
-  const variables = toEnvironment({ ...settings, ...addresses });
+  const variables = {
+    ...toEnvironment({ ...settings, ...addresses }),
+    ...(options.keepBodies && { [KEEP_BODIES_VARIABLE]: 'true' }),
+  };
   const notices = new Set<string>();
   const functionSettings = {
     ...settings,

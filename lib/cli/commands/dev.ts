@@ -56,7 +56,7 @@ function start(entry: string, options: DevOptions, print: Print): Promise<Stack>
   const { port = DEFAULT_PORT, batchSize, timeout: timeoutSeconds, awsEndpoint } = options;
   const narrator = new Narrator(true);
   const onEvent = (event: StackEvent): void => print({ type: event.type }, narrator.linesFor(event));
-  const settings = { entry, port, batchSize, timeoutSeconds, awsEndpoint, onEvent };
+  const settings = { entry, port, batchSize, timeoutSeconds, awsEndpoint, onEvent, keepBodies: true };
   return startStack(settings).catch((error: NodeJS.ErrnoException) => {
     if (error.syscall !== 'listen') throw error;
     const cause =

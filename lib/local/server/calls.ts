@@ -5,7 +5,7 @@ import type { Input } from './wire.js';
 export type CallInput = Input & Readonly<Record<string, unknown>>;
 
 export interface Call {
-  readonly service: 'sqs' | 'dynamodb' | 'lambda';
+  readonly service: 'sqs' | 'dynamodb' | 'lambda' | 'sts';
   /** Such as `SendMessageBatch` or `PutItem`. */
   readonly action: string;
   readonly input: CallInput;
@@ -31,6 +31,10 @@ export function readCall({ headers, method, url = '' }: IncomingMessage, body: B
   const [prefix, action = ''] = String(headers['x-amz-target']).split('.');
   const service = TARGETS.get(prefix);
   if (service) return { service, action, input: parse(body) };
+  // STS names it in a form.
+  if (new URLSearchParams(body.toString()).get('Action') === 'GetCallerIdentity') {
+    return { service: 'sts', action: 'GetCallerIdentity', input: {} };
+  }
 
   const [path = '', query] = url.split('?');
   for (const [action, route] of Object.entries(LAMBDA_ROUTES)) {

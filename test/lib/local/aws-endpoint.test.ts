@@ -3,6 +3,7 @@ import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
 import { Lambda } from '@aws-sdk/client-lambda';
 import { SQS } from '@aws-sdk/client-sqs';
+import { STS } from '@aws-sdk/client-sts';
 import { close, listen } from '../../../lib/local/server/loopback.js';
 import { startServer } from '../../../lib/local/server.js';
 
@@ -63,4 +64,9 @@ test('an endpoint that is down, or is the local one itself, is named', async () 
 
   awsEndpoint.port = new URL(at.endpoint).port;
   await expect(OWN_CALLS['a transaction'](at)).rejects.toThrow('leads back to unjam dev');
+});
+
+test('STS names a local caller', async () => {
+  const { at } = await start();
+  expect(await new STS(at).getCallerIdentity({})).toMatchObject({ Arn: 'arn:aws:iam::000000000000:user/local' });
 });
