@@ -15,3 +15,9 @@ export const BUNDLING = {
  * name, so that it cannot clash with a banner of the user's.
  */
 export const ESM_BANNER = "globalThis.require ??= (await import('node:module')).createRequire(import.meta.url);";
+
+/**
+ * esbuild makes each export of a CommonJS bundle a getter that cannot be redefined. OpenTelemetry and other tracers
+ * wrap the handler by replacing that export, and would fail with "Cannot redefine property". A plain copy allows it.
+ */
+export const COMMONJS_FOOTER = 'module.exports = { ...module.exports };';

@@ -1,7 +1,7 @@
 import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { type BuildFailure, type BuildOptions, build, context, type Metafile, type Plugin } from 'esbuild';
-import { BUNDLING, ESM_BANNER } from '../../cdk/bundling.js';
+import { BUNDLING, COMMONJS_FOOTER, ESM_BANNER } from '../../cdk/bundling.js';
 
 /** This package's own modules are named without an ending: it is .ts in a checkout and .js once installed. */
 const LAMBDA_FOLDER = join(__dirname, '../../../lambda');
@@ -37,7 +37,7 @@ function optionsFor(entry: string, folder: string, format: 'cjs' | 'esm'): Build
     entryPoints: [resolve(entry)],
     outfile: join(folder, format === 'esm' ? 'index.mjs' : 'index.js'),
     format,
-    banner: format === 'esm' ? { js: ESM_BANNER } : {},
+    ...(format === 'esm' ? { banner: { js: ESM_BANNER } } : { footer: { js: COMMONJS_FOOTER } }),
     minify: BUNDLING.minify,
     keepNames: BUNDLING.keepNames,
     sourcemap: BUNDLING.sourceMap,
