@@ -31,7 +31,9 @@ async function outputOf(options, NODE_PATH = '', nodeArguments = []) {
   const stdin = { contents: PROBE, resolveDir: ROOT };
   await build({ stdin, bundle: true, platform: 'node', outdir: cwd, outExtension: { '.js': ending }, ...options });
   const env = { ...process.env, NODE_PATH };
-  return (await promisify(execFile)(process.execPath, [...nodeArguments, `stdin${ending}`], { cwd, env })).stdout.trim();
+  return (
+    await promisify(execFile)(process.execPath, [...nodeArguments, `stdin${ending}`], { cwd, env })
+  ).stdout.trim();
 }
 
 // test/runtime takes more ways of packing all the way to a dead letter, under AWS's own runtime client.
