@@ -1,10 +1,10 @@
 import { pause } from '../../lambda/core/clock.js';
-import type { Outcome, Wish } from '../groups/instruct.js';
-import { instructAll } from '../groups/instruct-all.js';
-import { findWaiting, type Head, listWaiting } from '../groups/list.js';
-import { dismissOutage } from '../groups/outage.js';
-import type { Ports } from '../groups/ports.js';
 import type { Poller } from '../model/poller.js';
+import type { Outcome, Wish } from '../operator/groups/instruct.js';
+import { instructAll } from '../operator/groups/instruct-all.js';
+import { findWaiting, type Head, listWaiting } from '../operator/groups/list.js';
+import { dismissOutage } from '../operator/groups/outage.js';
+import type { Ports } from '../operator/groups/ports.js';
 import type { CheckedStep } from './operator-steps.js';
 import { simulatedServices } from './services.js';
 import type { World } from './world.js';

@@ -1,6 +1,6 @@
 import { counted } from '../../../lambda/core/text.js';
-import { FILTER_NAMES, isFiltering } from '../../dead-letters/filter.js';
-import { moveDeadLetters, NOTHING_MOVED } from '../../dead-letters/move.js';
+import { FILTER_NAMES, isFiltering } from '../../operator/dead-letters/filter.js';
+import { moveDeadLetters, NOTHING_MOVED } from '../../operator/dead-letters/move.js';
 import { type AskingOptions, dryRun, isWanted } from '../dlq/asking.js';
 import { leftovers, watched } from '../dlq/moving.js';
 import { openQueues } from '../dlq/open.js';

@@ -1,6 +1,6 @@
 import { counted } from '../../../lambda/core/text.js';
-import { drain } from '../../dead-letters/drain.js';
 import { LineFile } from '../../message-file/line-file.js';
+import { drain } from '../../operator/dead-letters/drain.js';
 import { leftovers, type MovingOptions, watched } from '../dlq/moving.js';
 import { openQueues } from '../dlq/open.js';
 import { reportDone } from '../output.js';

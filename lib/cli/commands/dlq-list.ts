@@ -1,5 +1,5 @@
 import { counted } from '../../../lambda/core/text.js';
-import { isFiltering } from '../../dead-letters/filter.js';
+import { isFiltering } from '../../operator/dead-letters/filter.js';
 import { type ListOptions, listing } from '../dlq/listing.js';
 import { openQueues } from '../dlq/open.js';
 import type { LedgerOptions } from '../options.js';

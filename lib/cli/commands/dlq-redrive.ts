@@ -1,6 +1,6 @@
 import { counted } from '../../../lambda/core/text.js';
-import { NOTHING_MOVED } from '../../dead-letters/move.js';
-import { redrive } from '../../dead-letters/redrive.js';
+import { NOTHING_MOVED } from '../../operator/dead-letters/move.js';
+import { redrive } from '../../operator/dead-letters/redrive.js';
 import { describeFailures } from '../../producer/send-error.js';
 import { readBodyFile } from '../body-file.js';
 import { type AskingOptions, dryRun, isWanted } from '../dlq/asking.js';

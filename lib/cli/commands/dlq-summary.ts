@@ -1,5 +1,5 @@
 import { counted } from '../../../lambda/core/text.js';
-import { type Cause, causesOf } from '../../dead-letters/summary.js';
+import { type Cause, causesOf } from '../../operator/dead-letters/summary.js';
 import { totalIn } from '../../sqs/queue-state.js';
 import { field, toSecond } from '../dlq/listing.js';
 import { openQueues } from '../dlq/open.js';

@@ -3,7 +3,7 @@ import { queueNameOf } from '../../../lambda/core/sqs.js';
 import { counted } from '../../../lambda/core/text.js';
 import { auditDeployed, type Facts, type Finding } from '../../audit/index.js';
 import { describeWaits, type LongestWaits, longestWaits } from '../../audit/longest-waits.js';
-import { NAME_THE_SOURCE } from '../../dead-letters/queues.js';
+import { NAME_THE_SOURCE } from '../../operator/dead-letters/queues.js';
 import { type QueueState, readQueue } from '../../sqs/queue-state.js';
 import { dynamoDbClient, lambdaClient } from '../aws/clients.js';
 import { type MappedFunction, type OnUnchecked, readConsumers } from '../aws/consumers.js';

@@ -2,9 +2,9 @@
 
 import type { Waiting } from '../../../lambda/core/history.js';
 import { LEAVE_ALONE_MS } from '../../../lambda/core/instruction.js';
-import { checkFits, type Wish } from '../../groups/instruct.js';
-import type { WaitingGroup } from '../../groups/list.js';
-import { invocationMs } from '../../groups/rows.js';
+import { checkFits, type Wish } from '../../operator/groups/instruct.js';
+import type { WaitingGroup } from '../../operator/groups/list.js';
+import { invocationMs } from '../../operator/groups/rows.js';
 import { lambdaClient } from '../aws/clients.js';
 import { isPaused, listMappings } from '../aws/mappings.js';
 import { readBodyFile } from '../body-file.js';

@@ -1,5 +1,5 @@
 import { counted } from '../../../lambda/core/text.js';
-import { dismissOutage, readOutage } from '../../groups/outage.js';
+import { dismissOutage, readOutage } from '../../operator/groups/outage.js';
 import { confirmOrStop } from '../confirm.js';
 import { explain } from '../explain.js';
 import { carryOutAll } from '../groups/carry-out.js';

@@ -1,5 +1,5 @@
 import { counted } from '../../../lambda/core/text.js';
-import { isFiltering } from '../../dead-letters/filter.js';
+import { isFiltering } from '../../operator/dead-letters/filter.js';
 import { FifoProducer, SendError } from '../../producer/index.js';
 import { describeFailures } from '../../producer/send-error.js';
 import { isDenied } from '../../sqs/faults.js';

@@ -1,7 +1,7 @@
 import { counted } from '../../../lambda/core/text.js';
-import { isFiltering, matcher } from '../../dead-letters/filter.js';
-import type { Queues } from '../../dead-letters/queues.js';
-import { chooser } from '../../dead-letters/selection.js';
+import { isFiltering, matcher } from '../../operator/dead-letters/filter.js';
+import type { Queues } from '../../operator/dead-letters/queues.js';
+import { chooser } from '../../operator/dead-letters/selection.js';
 import { totalIn } from '../../sqs/queue-state.js';
 import { confirmOrStop } from '../confirm.js';
 import { report } from '../output.js';

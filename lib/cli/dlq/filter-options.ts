@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { realClock } from '../../../lambda/core/clock.js';
 import { REASONS } from '../../../lambda/core/verdict.js';
-import { CAUSE_LENGTH, FILTER_NAMES, type Filter } from '../../dead-letters/filter.js';
+import { CAUSE_LENGTH, FILTER_NAMES, type Filter } from '../../operator/dead-letters/filter.js';
 import { filled, groupId } from '../options.js';
 
 const ALL_REASONS = [...Object.keys(REASONS), 'moved-by-sqs', 'unknown'];

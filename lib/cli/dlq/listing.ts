@@ -1,9 +1,9 @@
 import { counted, safeJson } from '../../../lambda/core/text.js';
-import type { Filter } from '../../dead-letters/filter.js';
-import type { Diagnosis } from '../../dead-letters/letter.js';
-import { type PeekOptions, peek, type Sighting, type View } from '../../dead-letters/peek.js';
-import type { Queues } from '../../dead-letters/queues.js';
 import { written } from '../../message-file/format.js';
+import type { Filter } from '../../operator/dead-letters/filter.js';
+import type { Diagnosis } from '../../operator/dead-letters/letter.js';
+import { type PeekOptions, peek, type Sighting, type View } from '../../operator/dead-letters/peek.js';
+import type { Queues } from '../../operator/dead-letters/queues.js';
 import { totalIn } from '../../sqs/queue-state.js';
 import { interruption } from '../interrupt.js';
 import { progress } from '../output.js';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { counted } from '../../../lambda/core/text.js';
-import { type Filter, isFiltering } from '../../dead-letters/filter.js';
-import type { Moved, MoveOptions, Obstacle } from '../../dead-letters/move.js';
-import type { Queues } from '../../dead-letters/queues.js';
-import { type Remainder, reconcile } from '../../dead-letters/remainder.js';
+import { type Filter, isFiltering } from '../../operator/dead-letters/filter.js';
+import type { Moved, MoveOptions, Obstacle } from '../../operator/dead-letters/move.js';
+import type { Queues } from '../../operator/dead-letters/queues.js';
+import { type Remainder, reconcile } from '../../operator/dead-letters/remainder.js';
 import { commandLine, ledgerCommand } from '../command-line.js';
 import { explain } from '../explain.js';
 import { interruption } from '../interrupt.js';

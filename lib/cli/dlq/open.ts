@@ -1,5 +1,5 @@
-import { DeadLetterLedger, type LedgerUse } from '../../dead-letters/ledger.js';
-import { type Queues, readQueues } from '../../dead-letters/queues.js';
+import { DeadLetterLedger, type LedgerUse } from '../../operator/dead-letters/ledger.js';
+import { type Queues, readQueues } from '../../operator/dead-letters/queues.js';
 import { dynamoDbClient } from '../aws/clients.js';
 import { findTarget } from '../aws/target.js';
 import { explain } from '../explain.js';

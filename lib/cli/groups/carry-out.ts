@@ -1,9 +1,9 @@
 import { counted, printable } from '../../../lambda/core/text.js';
-import { follow, type Sequel } from '../../groups/follow.js';
-import type { Outcome, Wish } from '../../groups/instruct.js';
-import { instructAll } from '../../groups/instruct-all.js';
-import type { Head } from '../../groups/list.js';
-import type { Ports } from '../../groups/ports.js';
+import { follow, type Sequel } from '../../operator/groups/follow.js';
+import type { Outcome, Wish } from '../../operator/groups/instruct.js';
+import { instructAll } from '../../operator/groups/instruct-all.js';
+import type { Head } from '../../operator/groups/list.js';
+import type { Ports } from '../../operator/groups/ports.js';
 import { isDenied } from '../../sqs/faults.js';
 import { explain, howToGrant } from '../explain.js';
 import { interruption } from '../interrupt.js';

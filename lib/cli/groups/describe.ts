@@ -1,7 +1,7 @@
 import { WAIT_STATES, type Waiting } from '../../../lambda/core/history.js';
 import type { Outage, Sign } from '../../../lambda/core/outage.js';
 import { counted } from '../../../lambda/core/text.js';
-import type { WaitingGroup } from '../../groups/list.js';
+import type { WaitingGroup } from '../../operator/groups/list.js';
 import { shortened, table, wrapped } from '../terminal.js';
 
 /** A group as `--json` shows it. */

@@ -1,4 +1,4 @@
-import { findWaiting, type GroupDetails, withoutDeparted } from '../../groups/list.js';
+import { findWaiting, type GroupDetails, withoutDeparted } from '../../operator/groups/list.js';
 import { totalIn } from '../../sqs/queue-state.js';
 import { ledgerCommand } from '../command-line.js';
 import type { LedgerOptions } from '../options.js';

@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { counted } from '../../../lambda/core/text.js';
-import { type Facts, type Filter, matcher } from '../../dead-letters/filter.js';
 import type { FileMessage } from '../../message-file/format.js';
 import { LineError } from '../../message-file/line-error.js';
 import { Repeats } from '../../message-file/repeats.js';
 import type { UnsentFile } from '../../message-file/unsent.js';
+import { type Facts, type Filter, matcher } from '../../operator/dead-letters/filter.js';
 import type { QueueState } from '../../sqs/queue-state.js';
 import { quoted } from '../../sqs/validate.js';
 import { note, progress } from '../output.js';

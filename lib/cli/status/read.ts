@@ -1,7 +1,7 @@
 import type { Outage } from '../../../lambda/core/outage.js';
-import type { WaitingGroup } from '../../groups/list.js';
-import { readOutage } from '../../groups/outage.js';
-import type { Ports } from '../../groups/ports.js';
+import type { WaitingGroup } from '../../operator/groups/list.js';
+import { readOutage } from '../../operator/groups/outage.js';
+import type { Ports } from '../../operator/groups/ports.js';
 import { type QueueState, readQueue, totalIn } from '../../sqs/queue-state.js';
 import { lambdaClient } from '../aws/clients.js';
 import { listMappings, type Mapping } from '../aws/mappings.js';

@@ -1,5 +1,5 @@
 import { printable } from '../../../lambda/core/text.js';
-import { NAME_THE_SOURCE } from '../../dead-letters/queues.js';
+import { NAME_THE_SOURCE } from '../../operator/dead-letters/queues.js';
 import { isPaused, type Mapping } from '../aws/mappings.js';
 import { commandLine, ledgerCommand } from '../command-line.js';
 import { groupCommand } from '../groups/command-lines.js';

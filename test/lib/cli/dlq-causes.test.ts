@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { pause } from '../../../lambda/core/clock.js';
-import { memoryAws } from '../dead-letters/memory-aws.js';
+import { memoryAws } from '../operator/dead-letters/memory-aws.js';
 import { byGroup, DENIED, numbered, on } from '../producer/support.js';
 import { runOn, useCommandInProcess } from './in-process.js';
 import { EMPTY, moveBySqs } from './support.js';

@@ -1,0 +1,45 @@
+import { pause } from '../../../lambda/core/clock.js';
+import type { Waiting } from '../../../lambda/core/history.js';
+import { isPending } from '../../../lambda/core/instruction.js';
+import type { Verdict } from '../../../lambda/core/verdict.js';
+import type { Outcome } from './instruct.js';
+import type { Ports } from './ports.js';
+import { readHistory, waitOf } from './rows.js';
+import type { Turns } from './turns.js';
+import { nextLook } from './wake.js';
+
+/** What became of a message after its instruction. One that is `settled` has succeeded or was discarded. */
+export type Sequel =
+  | { readonly kind: 'settled' }
+  | { readonly kind: 'dead-lettered'; readonly verdict: Verdict }
+  | { readonly kind: 'waiting'; readonly wait: Waiting };
+
+/** A verdict is recorded before the dead letter is sent, and the write that confirms the send can fail. */
+const CONFIRM_MS = 10_000;
+
+/** Waits for the end of the run or the skip. Gives `undefined` if none is coming soon, or the signal stops it. */
+export async function follow(
+  ports: Ports,
+  { messageId, instruction, result }: Outcome,
+  turns: Turns,
+  signal: AbortSignal,
+): Promise<Sequel | undefined> {
+  if (result === 'overdue' || result === 'not-woken') return undefined;
+  const { clock } = ports;
+  const since = clock.now();
+  while (!signal.aborted) {
+    const history = await turns.take(() => readHistory(ports, messageId));
+    const [{ verdict, settled }, now] = [history, clock.now()];
+    const wait = waitOf(history, now);
+    if (verdict && (settled || now > Date.parse(verdict.at) + CONFIRM_MS)) return { kind: 'dead-lettered', verdict };
+    // A row that is missing or damaged tells nothing.
+    if (history.version === 0) return undefined;
+    // A success is not recorded as settled, since Lambda deletes the message. It only ends the wait.
+    if (!verdict && (settled || !history.wait)) return { kind: 'settled' };
+    if (!wait && !verdict) return undefined;
+    // The handler empties the receipt handles when it obeys, so these are from a later hand-back.
+    if (wait?.receipts.length && instruction && !isPending(instruction, history)) return { kind: 'waiting', wait };
+    await pause(clock, nextLook(since, now) - now);
+  }
+  return undefined;
+}

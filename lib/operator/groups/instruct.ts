@@ -1,0 +1,77 @@
+import {
+  fitsInTable,
+  type Instruction,
+  instructionId,
+  isPending,
+  parseInstruction,
+  toInstructionRow,
+} from '../../../lambda/core/instruction.js';
+import { readRows } from '../ledger/read-rows.js';
+import type { Head } from './list.js';
+import type { Ports } from './ports.js';
+import { historyIn, waitOf } from './rows.js';
+import { AT_ONCE, type Turns } from './turns.js';
+import { type Pending, type Waking, wake } from './wake.js';
+
+/** What the operator wants done. */
+export type Wish = Pick<Instruction, 'action' | 'body'>;
+
+export interface Outcome extends Head, Waking {
+  /** The instruction that is in force. Absent if the message had moved on before one was written. */
+  readonly instruction?: Instruction;
+  /** That instruction is someone else's, who was first, and it differs from the wish. */
+  readonly overruled: boolean;
+}
+
+export interface Given extends Pending {
+  readonly overruled: boolean;
+}
+
+/**
+ * Retries or skips one message, and never another that leads its group by then. It returns when the handler has obeyed
+ * or is about to. It is safe to kill at any moment, and to repeat.
+ */
+export async function instruct(ports: Ports, head: Head, wish: Wish): Promise<Outcome> {
+  return carryOut(ports, head, await give(ports, head, wish), AT_ONCE);
+}
+
+/** The first half: writes the instruction, unless one is pending. Gives `undefined` if the message has moved on. */
+export async function give(ports: Ports, { messageId }: Head, wish: Wish): Promise<Given | undefined> {
+  checkFits(wish);
+  const { table, clock } = ports;
+  const [row, instructionRow] = await readRows(ports, [messageId, instructionId(messageId)]);
+  const history = historyIn(row);
+  if (!waitOf(history, clock.now())) return undefined;
+
+  let instruction = parseInstruction(instructionRow);
+  if (!instruction || !isPending(instruction, history)) {
+    const version = Math.max(history.obeyed ?? 0, instructionRow?.version ?? 0) + 1;
+    instruction = { version, action: wish.action, at: clock.now(), body: wish.body ?? instruction?.body };
+    if (!(await table.write(toInstructionRow(messageId, instruction)))) instruction = await winner(ports, messageId);
+  }
+  const overruled = instruction.action !== wish.action || (wish.body !== undefined && wish.body !== instruction.body);
+  return { messageId, history, instruction, overruled };
+}
+
+/** The second half. It wakes for another operator's instruction too, since that one may have been killed. */
+export async function carryOut(ports: Ports, head: Head, given: Given | undefined, turns: Turns): Promise<Outcome> {
+  const { groupId, messageId } = head;
+  if (!given) return { groupId, messageId, result: 'moved-on', followersLeft: 0, overruled: false };
+  const { instruction, overruled } = given;
+  return { groupId, messageId, instruction, overruled, ...(await wake(ports, given, turns)) };
+}
+
+export function checkFits(wish: Wish): void {
+  if (fitsInTable(toInstructionRow('', { version: 1, at: 0, ...wish }))) return;
+  throw new Error(
+    'The mended body does not fit in the ledger, which takes 400 KB with every quote and backslash counted twice. ' +
+      'Shorten it, or skip the message and redrive it with --body.',
+  );
+}
+
+async function winner(ports: Ports, messageId: string): Promise<Instruction> {
+  const [row] = await readRows(ports, [instructionId(messageId)]);
+  const instruction = parseInstruction(row);
+  if (instruction) return instruction;
+  throw new Error(`The ledger's row ${instructionId(messageId)} was changed by something else. Try again.`);
+}

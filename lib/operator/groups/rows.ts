@@ -1,0 +1,21 @@
+import { currentWait, type History, NO_HISTORY, parseHistory, type Waiting } from '../../../lambda/core/history.js';
+import type { Row } from '../../../lambda/core/ledger.js';
+import { readRows } from '../ledger/read-rows.js';
+import type { Ports } from './ports.js';
+
+/** A damaged row tells an operator as little as a missing one. */
+export const historyIn = (row: Row | undefined): History => parseHistory(row) ?? NO_HISTORY;
+
+export async function readHistory(ports: Ports, messageId: string): Promise<History> {
+  const [row] = await readRows(ports, [messageId]);
+  return historyIn(row);
+}
+
+/** The message's wait, unless it has left the queue or is about to. */
+export function waitOf(history: History, now: number): Waiting | undefined {
+  const wait = currentWait(history);
+  return wait && wait.expiresAt > now ? wait : undefined;
+}
+
+/** The function's timeout. */
+export const invocationMs = (wait: Waiting): number => wait.invocationEndsAt - wait.invocationStartedAt;

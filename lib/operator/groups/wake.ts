@@ -1,0 +1,161 @@
+// A message that is made visible while it runs would run twice at once. So it is woken only with the receipt handles of
+// a row that was read a moment ago, only after the invocation that wrote them has ended, and only if it would not soon
+// be received anyway. The handler's half of this is in `lambda/consumer/review-waits.ts`.
+
+import { pause } from '../../../lambda/core/clock.js';
+import type { History } from '../../../lambda/core/history.js';
+import {
+  type Instruction,
+  isPending,
+  LEAVE_ALONE_MS,
+  WAKE_SECONDS,
+  WAKE_WITHIN_MS,
+} from '../../../lambda/core/instruction.js';
+import type { Refused } from '../../../lambda/core/platform.js';
+import type { Ports } from './ports.js';
+import { invocationMs, readHistory, waitOf } from './rows.js';
+import type { Turns } from './turns.js';
+
+/** An instruction that is in the ledger, and the history that was read before it. */
+export interface Pending {
+  readonly messageId: string;
+  readonly instruction: Instruction;
+  readonly history: History;
+}
+
+export interface Waking {
+  /**
+   * - `obeyed`: the handler has taken the instruction up.
+   * - `woken`: the message is visible, and the next receive obeys.
+   * - `overdue`: its wait is over, but nothing has received it.
+   * - `not-woken`: it is obeyed when its wait ends.
+   * - `moved-on`: the message was settled or dead-lettered without the instruction.
+   */
+  readonly result: 'obeyed' | 'woken' | 'overdue' | 'not-woken' | 'moved-on';
+  /** Followers that SQS refused to wake. They stay in order, and come when the old wait ends. */
+  readonly followersLeft: number;
+  /** Why it was not woken. */
+  readonly cause?: unknown;
+}
+
+type Step =
+  | { readonly kind: 'done'; readonly result: Waking['result'] }
+  | { readonly kind: 'look'; readonly at: number }
+  | { readonly kind: 'wake'; readonly receipts: readonly string[] };
+
+const TRIES = 4;
+const RETRY_AFTER_MS = 250;
+/** Time for a receive to show in the ledger. */
+const RECEIVE_MS = 500;
+const LONGEST_LOOK_MS = 8_000;
+const TOO_SLOW = `A read and a wake must take under ${WAKE_WITHIN_MS} ms together, and this link to AWS is slower.`;
+
+/** Ends a message's wait, so that the handler obeys now. */
+export function wake(ports: Ports, pending: Pending, turns: Turns): Promise<Waking> {
+  return new Waker(ports, pending, turns).run();
+}
+
+/** When to look again at a row that may change at any moment: soon at first, and then ever less often. */
+export function nextLook(since: number, now: number): number {
+  return now + Math.min(Math.max((now - since) / 2, RECEIVE_MS), LONGEST_LOOK_MS);
+}
+
+class Waker {
+  private readonly startedAt: number;
+  private history: History;
+  /** When `history` was asked for. */
+  private askedAt: number;
+  private tries = 0;
+  private woken: { readonly receipt: string | undefined; readonly at: number } | undefined;
+  private followersLeft = 0;
+  private cause: unknown = new Error('The ledger has no receipt handle for it.');
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly pending: Pending,
+    private readonly turns: Turns,
+  ) {
+    this.startedAt = this.askedAt = ports.clock.now();
+    this.history = pending.history;
+  }
+
+  async run(): Promise<Waking> {
+    const { clock } = this.ports;
+    let step = this.nextStep();
+    while (step.kind !== 'done') {
+      if (step.kind === 'look') {
+        await pause(clock, step.at - clock.now());
+        await this.turns.take(() => this.look());
+      } else {
+        await (this.tries > 0 ? pause(clock, RETRY_AFTER_MS) : this.turns.mayWake());
+        await this.turns.take(() => this.tryToWake());
+      }
+      step = this.nextStep();
+    }
+    const { result } = step;
+    return { result, followersLeft: this.followersLeft, ...(result === 'not-woken' && { cause: this.cause }) };
+  }
+
+  private nextStep(): Step {
+    const { history, askedAt: now, woken } = this;
+    if (!isPending(this.pending.instruction, history)) return { kind: 'done', result: 'obeyed' };
+    const wait = waitOf(history, now);
+    if (!wait) return { kind: 'done', result: 'moved-on' };
+
+    // The handler may have received the message just before the instruction was written, and be running it or handing
+    // it back. The row then gets a new wait, which must be woken in turn. That shows within one invocation.
+    if (wait.until - now <= LEAVE_ALONE_MS) {
+      const lastLook = Math.max(wait.until, this.startedAt + invocationMs(wait)) + RECEIVE_MS;
+      if (now >= lastLook) return { kind: 'done', result: 'overdue' };
+      const at = now < wait.until ? wait.until + RECEIVE_MS : nextLook(Math.max(this.startedAt, wait.until), now);
+      return { kind: 'look', at: Math.min(at, lastLook) };
+    }
+    if (now < wait.invocationEndsAt) return { kind: 'look', at: Math.min(wait.invocationEndsAt, wait.until) };
+
+    // A hand-back that crossed the wake has undone it. It shows as new receipt handles.
+    const isWoken = woken !== undefined && woken.receipt === wait.receipts[0];
+    const mayTry = this.tries < TRIES && wait.receipts.length > 0;
+    if (mayTry && (!isWoken || this.followersLeft > 0)) return { kind: 'wake', receipts: wait.receipts };
+    if (!isWoken) return { kind: 'done', result: 'not-woken' };
+    const at = woken.at + WAKE_SECONDS * 1000 + RECEIVE_MS;
+    return now < at ? { kind: 'look', at } : { kind: 'done', result: 'woken' };
+  }
+
+  private async look(): Promise<void> {
+    this.askedAt = this.ports.clock.now();
+    this.history = await readHistory(this.ports, this.pending.messageId);
+  }
+
+  private async tryToWake(): Promise<void> {
+    // An abandoned call loses its connection, and on a slow link connecting alone can take all the time there is.
+    if (this.tries > 0) await this.ports.queue.connect?.().catch(() => {});
+    await this.look();
+    const step = this.nextStep();
+    if (step.kind !== 'wake') return;
+
+    this.tries++;
+    try {
+      const refused = await this.sendInTime(step.receipts);
+      if (refused.has(0)) throw new Error(`SQS refused to wake it. ${refused.get(0)}`);
+      this.woken = { receipt: step.receipts[0], at: this.ports.clock.now() };
+      this.followersLeft = refused.size;
+    } catch (error) {
+      this.cause = error;
+    }
+  }
+
+  /** A request that has left cannot be called back, so none is sent unless half of the time is left. */
+  private async sendInTime(receipts: readonly string[]): Promise<Refused> {
+    const { clock, queue } = this.ports;
+    const leftMs = this.askedAt + WAKE_WITHIN_MS - clock.now();
+    if (leftMs < WAKE_WITHIN_MS / 2) throw new Error(TOO_SLOW);
+
+    const controller = new AbortController();
+    const late = new Promise<never>((_, reject) => {
+      controller.signal.addEventListener('abort', () => reject(new Error(TOO_SLOW)));
+    });
+    const cancel = clock.after(leftMs, () => controller.abort());
+    const changes = receipts.map((receiptHandle) => ({ receiptHandle, seconds: WAKE_SECONDS }));
+    return Promise.race([late, queue.changeVisibility(changes, controller.signal)]).finally(cancel);
+  }
+}

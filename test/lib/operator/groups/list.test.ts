@@ -1,0 +1,63 @@
+import { toNextOutageRow } from '../../../../lambda/core/outage.js';
+import { findWaiting, listWaiting, withoutDeparted } from '../../../../lib/operator/groups/list.js';
+import { dismissOutage, readOutage } from '../../../../lib/operator/groups/outage.js';
+import { stage } from './support.js';
+
+test('the longest wait comes first, and one that may be stale last', async () => {
+  const { ports, park } = stage();
+  park('overdue', { since: -900, until: -31 });
+  park('running', { since: -100, until: -29 });
+  park('longest', { since: -500 });
+
+  expect(await listWaiting(ports)).toMatchObject([
+    { groupId: 'longest', overdue: false },
+    { groupId: 'running', overdue: false },
+    { groupId: 'overdue', overdue: true },
+  ]);
+});
+
+test('a row is not listed if it is damaged, if its message has expired, or if a later message leads its group', async () => {
+  const { ports, clock, rows, park } = stage();
+  const { messageId } = park('damaged');
+  rows.set(messageId, { ...rows.get(messageId), json: '{}' });
+  park('expired', { expiresAt: clock.now() });
+  park('a', { messageId: 'later', since: -10 });
+  park('a', { messageId: 'earlier', since: -99 });
+
+  expect(await listWaiting(ports)).toMatchObject([{ messageId: 'later' }]);
+});
+
+test("an empty queue has no waiting groups, but for those that are too new for SQS's count", async () => {
+  const { ports, clock, park } = stage();
+  park('purged', { endsAt: -31 });
+  park('new', { endsAt: -29 });
+  const groups = await listWaiting(ports);
+
+  expect(withoutDeparted(groups, 0, clock.now())).toMatchObject([{ groupId: 'new' }]);
+  expect(withoutDeparted(groups, 1, clock.now())).toEqual(groups);
+});
+
+test('one group is looked up in the table, since the index lags', async () => {
+  const { ports, rows, park, record, run } = stage();
+  const head = park('a');
+  const lagging = [rows.get(head.messageId)];
+  record(head, { settled: true });
+
+  expect(await run(findWaiting({ ...ports, index: { query: async () => lagging } }, 'a'))).toBeUndefined();
+});
+
+test('a dismissal outlasts a write of the handler that crosses it', async () => {
+  const { ports, clock, run, at } = stage();
+  const outage = { since: clock.now(), confirmedAt: clock.now(), sign: 'breadth', error: 'Error: down' } as const;
+  const write = (version) => ports.table.write(toNextOutageRow(ports.queueName, { version, evidence: [], outage }));
+  await write(0);
+  at(0.005, () => write(1));
+
+  expect(await run(dismissOutage(ports))).toEqual(outage);
+  expect(await run(readOutage(ports))).toMatchObject({ outage: undefined, record: { version: 3 } });
+});
+
+test('with no outage a dismissal writes nothing, which would leave the next one unprotected', async () => {
+  const { ports, rows, run } = stage();
+  expect([await run(dismissOutage(ports)), rows.size]).toEqual([undefined, 0]);
+});
