@@ -1,10 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DynamoDBClient, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { useCommandInProcess } from '../lib/cli/in-process.js';
+import { pause } from '../../lambda/core/clock.js';
+import { LEDGER, runOn, useCommandInProcess } from '../lib/cli/in-process.js';
+import laterLetter from './38a91a6/dead-letter.json';
+import moments from './38a91a6/moments.json';
 import letter from './6007ca2/dead-letter.json';
 
-const { local, setUp } = useCommandInProcess();
+const { local, clock, setUp } = useCommandInProcess();
 
 const attributes = {
   logo: { DataType: 'Binary.gif', BinaryValue: Buffer.of(0, 255) },
@@ -46,4 +50,37 @@ test("6007ca2's dead letter is listed with its verdict, and redriven whole", asy
   ]);
   await json('dlq redrive --yes');
   expect(contents(queue.receive(10))).toEqual([MESSAGES[0]]);
+});
+
+test("38a91a6's dead letter, held message and outage are shown from its rows", async () => {
+  const { json, env } = setUp();
+  const { sqs, endpoint } = local.server;
+  const deadLetterQueue = sqs.createQueue('simulated-dlq.fifo');
+  const queue = sqs.createQueue('simulated.fifo', { redrive: { deadLetterQueue, maxReceiveCount: 1_000 } });
+  env.UNJAM_QUEUE_URL = sqs.urlOf(queue);
+  const clients = { sqs: new SQSClient({ endpoint }), dynamo: new DynamoDBClient({ endpoint }) };
+
+  /** Each moment has a table of its own, since they all use the same message ids. */
+  async function open(name) {
+    const TableName = `${LEDGER}-${name}`;
+    await local.server.createLedger(TableName);
+    for (const Item of moments[name].items) await clients.dynamo.send(new PutItemCommand({ TableName, Item }));
+    env.UNJAM_LEDGER_TABLE = TableName;
+    await runOn(clock, pause(clock, (moments[name].atSeconds - clock.elapsedSeconds) * 1000));
+  }
+
+  await open('deadLettered');
+  await clients.sqs.send(new SendMessageCommand({ ...laterLetter, QueueUrl: sqs.urlOf(deadLetterQueue) }));
+  expect((await json('dlq list')).deadLetters).toMatchObject([
+    { groupId: 'a', reason: 'attempts-exhausted', error: 'Error: no stock', attempts: 5 },
+  ]);
+  await json('dlq redrive --yes');
+  expect(contents(queue.receive(10, 7_200))).toEqual([{ groupId: 'a', body: 'a1', attributes: {} }]);
+
+  await open('held');
+  expect(await json('groups show a')).toMatchObject({ state: 'held', error: 'Error: no stock', body: 'a1' });
+
+  await open('outage');
+  expect((await json('status')).outage).toMatchObject({ error: 'Error: the database is down' });
+  for (const client of Object.values(clients)) client.destroy();
 });
