@@ -41,7 +41,8 @@ function optionsFor(entry: string, folder: string, format: 'cjs' | 'esm'): Build
     minify: BUNDLING.minify,
     keepNames: BUNDLING.keepNames,
     sourcemap: BUNDLING.sourceMap,
-    external: BUNDLING.externalModules,
+    // Yarn's Plug'n'Play keeps packages in zips, which `provideSdk` cannot link to. There the SDK goes into the bundle.
+    external: process.versions.pnp ? [] : BUNDLING.externalModules,
     plugins: [OWN_COPY],
     metafile: true,
   };
