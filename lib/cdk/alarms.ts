@@ -1,12 +1,13 @@
 import { Alarm, ComparisonOperator, type IMetric, Stats, TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
-import type { NodejsFunction } from 'aws-cdk-lib/aws-lambda-nodejs';
+import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
 import { SQS } from '../../lambda/core/sqs.js';
 import { HIGHEST_FLOOR_SECONDS, HOLD_SECONDS } from '../../lambda/policy/waits.js';
 import { longestHoldWaitSeconds } from '../audit/longest-waits.js';
+import { LAMBDA } from '../audit/ranges.js';
 import type { Limits } from './limits.js';
-import { EACH_MINUTE, handlerMetric } from './metrics.js';
+import { depthMetrics, EACH_MINUTE, handlerMetric, sumOf } from './metrics.js';
 import { letAlarmsPublish } from './permissions.js';
 import type { FifoConsumerProps } from './props.js';
 import { refuse, warn } from './report.js';
@@ -18,7 +19,7 @@ export interface Alarms {
   readonly deadLetters: Alarm;
   /** A group is held, and waits for an operator. */
   readonly held: Alarm;
-  /** Every run fails, and messages are being spared. */
+  /** Most messages fail, or the health check says that a service is down, and messages are being spared. */
   readonly outage: Alarm;
   /** A group is stuck, or the consumer is behind. */
   readonly oldestMessage: Alarm;
@@ -37,7 +38,7 @@ export interface Alarms {
 }
 
 export interface Watched extends Storage {
-  readonly function: NodejsFunction;
+  readonly function: LambdaFunction;
 }
 
 interface AlarmSpec {
@@ -52,6 +53,8 @@ interface AlarmSpec {
 const USUAL_MINUTES = 5;
 /** CloudWatch's limit for an alarm whose period is a minute. */
 const MOST_MINUTES = 1_440;
+/** SQS stops the metrics of a queue that has been empty for six hours, and takes up to this long to start them again. */
+const SQS_WAKING_MINUTES = 15;
 const BACKLOG_MESSAGES = 100_000;
 
 /** Well past the default retries, which take about two minutes. */
@@ -90,6 +93,14 @@ function holdMinutes(limits: Limits): number {
   return minutesToOutlast(isKnown ? longestHoldWaitSeconds(limits) : SQS.visibilitySeconds, limits);
 }
 
+/**
+ * Lambda stamps an error with the time at which its invocation began. A crash in the last minute of 15 thus arrives as
+ * a value that is 14 minutes old, which an alarm on the last 5 minutes would never see.
+ */
+function errorMinutes({ timeoutSeconds }: Limits): number {
+  return Math.ceil((known(timeoutSeconds) ?? LAMBDA.timeoutSeconds) / 60) + USUAL_MINUTES;
+}
+
 function createAlarm(scope: Construct, { alarmTopic }: FifoConsumerProps, id: string, spec: AlarmSpec): Alarm {
   const alarm = new Alarm(scope, id, {
     metric: spec.metric,
@@ -122,24 +133,26 @@ export function createAlarms(scope: Construct, props: FifoConsumerProps, limits:
     `"unjam ${command} --queue-url ${queue.queueUrl} --ledger-table ${ledger.tableName}"`;
   const tooOld = {
     threshold: oldestMessageSeconds(scope, props, limits),
-    description: `A message has waited too long: its group is stuck, or the consumer is behind. Run ${run('status')}, then ${run('doctor')}.`,
+    description: `A message has waited too long: its group is held or waits for a service that is down, or the consumer is behind. Run ${run('status')}, then ${run('doctor')}.`,
   };
 
   return {
     deadLetters: alarm('DeadLettersAlarm', {
-      // Visible and in flight together, so that listing the dead letters does not clear the alarm.
-      metric: deadLetterQueue.metricApproximateNumberOfMessagesOutstanding(EACH_MINUTE),
-      description: `Dead letters are waiting. See their causes with ${run('dlq summary')}. Mend one, and redrive it with the filter that the summary prints.`,
+      // Letters in flight count, so that listing them does not clear the alarm. The handler's own count raises it at
+      // once for the first letter after idle hours, and the window keeps it on until SQS's metrics take over.
+      metric: sumOf('Dead letters', { ...depthMetrics(deadLetterQueue), sent: handlerMetric(queue, 'DeadLettered') }),
+      minutes: SQS_WAKING_MINUTES + USUAL_MINUTES,
+      description: `Dead letters are waiting. See their causes with ${run('dlq summary')}. Mend one, and redrive it with the filter that the summary prints. Letters with the reason group-closed never ran: their group is closed, and takes no redrive until you open it. See it with ${run('groups')}.`,
     }),
     held: alarm('HeldAlarm', {
       metric: handlerMetric(queue, 'Held'),
       minutes: holdMinutes(limits),
-      description: `A group is held, and nothing in it runs until you retry or skip its first message. Run ${run('groups')}.`,
+      description: `A group is held, and nothing in it runs until you retry or skip its first message. If that message leaves the queue first, the group closes, and its later messages go to the dead-letter queue unrun. Run ${run('groups')}.`,
     }),
     outage: alarm('OutageAlarm', {
       metric: handlerMetric(queue, 'Spared'),
       minutes: minutesToOutlast(HIGHEST_FLOOR_SECONDS, limits),
-      description: `Every run fails, so messages wait and are not dead-lettered. See the errors with ${run('status')}. If the messages are at fault after all, run ${run('outage dismiss')}.`,
+      description: `Most messages fail, or the health check says that a service is down. Messages wait, and keep their attempts. The cause may also be a bad deploy or bad messages. See the errors with ${run('status')}. If the messages are at fault, run ${run('outage dismiss')}.`,
     }),
     oldestMessage: alarm('OldestMessageAlarm', {
       ...tooOld,
@@ -151,7 +164,7 @@ export function createAlarms(scope: Construct, props: FifoConsumerProps, limits:
       minutes: minutesToOutlast(HOLD_SECONDS, limits),
     }),
     backlog: alarm('BacklogAlarm', {
-      metric: queue.metricApproximateNumberOfMessagesOutstanding(EACH_MINUTE),
+      metric: sumOf('Messages', depthMetrics(queue)),
       threshold: BACKLOG_MESSAGES,
       description: `The queue nears 120,000 messages. SQS looks no further for a free group, so stuck groups will hide the others. Run ${run('groups')}.`,
     }),
@@ -162,6 +175,7 @@ export function createAlarms(scope: Construct, props: FifoConsumerProps, limits:
     }),
     errors: alarm('ErrorsAlarm', {
       metric: fn.metricErrors(EACH_MINUTE),
+      minutes: errorMinutes(limits),
       description: `The function ${fn.functionName} crashed, timed out or could not start. Read its log, then run ${run('doctor')}.`,
     }),
     throttles: alarm('ThrottlesAlarm', {

@@ -10,7 +10,8 @@ import type { Construct } from 'constructs';
 import type { LogEntry } from '../../lambda/core/log-entry.js';
 import { METRICS } from '../../lambda/telemetry/metrics.js';
 import type { Alarms, Watched } from './alarms.js';
-import { EACH_MINUTE, handlerMetric } from './metrics.js';
+import { logGroupNameOf } from './logs.js';
+import { depthMetrics, EACH_MINUTE, handlerMetric, sumOf } from './metrics.js';
 
 const GRID_WIDTH = 24;
 
@@ -37,9 +38,13 @@ const TABLES = {
   ],
 };
 
-export function createDashboard(scope: Construct, { queue, function: fn }: Watched, alarms: Alarms): Dashboard {
+export function createDashboard(
+  scope: Construct,
+  { queue, deadLetterQueue, function: fn }: Watched,
+  alarms: Alarms,
+): Dashboard {
   const outcomes = METRICS.filter((name) => name !== 'MessageAge').map((name) => handlerMetric(queue, name));
-  const logGroupNames = [fn.logGroup.logGroupName];
+  const logGroupNames = [logGroupNameOf(fn)];
   return new Dashboard(scope, 'Dashboard', {
     widgets: [
       [new AlarmStatusWidget({ title: 'Alarms', alarms: Object.values(alarms), width: GRID_WIDTH })],
@@ -53,7 +58,7 @@ export function createDashboard(scope: Construct, { queue, function: fn }: Watch
           queue.metricApproximateNumberOfMessagesVisible({ ...EACH_MINUTE, label: 'Waiting' }),
           queue.metricApproximateNumberOfMessagesNotVisible({ ...EACH_MINUTE, label: 'In flight' }),
         ),
-        graph('Dead letters', alarms.deadLetters.metric),
+        graph('Dead letters', sumOf('Dead letters', depthMetrics(deadLetterQueue))),
       ],
       [
         graph('Age of the oldest message', alarms.oldestMessage.metric, alarms.messageAge.metric),

@@ -2,19 +2,21 @@ import type { Dashboard } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Table } from 'aws-cdk-lib/aws-dynamodb';
 import type { Grant, IGrantable } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
-import { type Alias, EventSourceMapping } from 'aws-cdk-lib/aws-lambda';
-import type { NodejsFunction } from 'aws-cdk-lib/aws-lambda-nodejs';
+import type { Alias, EventSourceMapping, Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { type Alarms, createAlarms } from './alarms.js';
 import { createDashboard } from './dashboard.js';
+import { givenFunction } from './existing-function.js';
 import { givenQueue } from './existing-queues.js';
-import { createFunction } from './function.js';
-import { checkLaterChanges } from './later-changes.js';
+import { createAlias, createFunction } from './function.js';
+import { checkFunction, checkLaterChanges } from './later-changes.js';
 import { auditedLimits } from './limits.js';
+import { createMapping } from './mapping.js';
 import { grantConsumer, grantOperator } from './permissions.js';
 import type { FifoConsumerProps } from './props.js';
 import { createDeadLetterQueue, createLedger, createQueue } from './storage.js';
+import { addVariables } from './variables.js';
 
 /** A FIFO queue and the function that consumes it with `fifoHandler`, with their dead-letter queue, ledger and alarms. */
 export class FifoConsumer extends Construct {
@@ -22,8 +24,8 @@ export class FifoConsumer extends Construct {
   readonly deadLetterQueue: IQueue;
   /** Where the handler counts attempts: one row for each troubled message. */
   readonly ledger: Table;
-  readonly function: NodejsFunction;
-  /** Present with the prop `alias`. */
+  readonly function: LambdaFunction;
+  /** The alias that the mapping invokes, if the prop `alias` or `function` gives one. */
   readonly alias?: Alias;
   readonly mapping: EventSourceMapping;
   readonly alarms: Alarms;
@@ -33,25 +35,21 @@ export class FifoConsumer extends Construct {
 
   constructor(scope: Construct, id: string, props: FifoConsumerProps) {
     super(scope, id);
-    const given = givenQueue(this, props);
-    const limits = auditedLimits(this, props, given);
+    const existingQueue = givenQueue(this, props);
+    const existingFunction = givenFunction(this, props);
+    const limits = auditedLimits(this, props, existingQueue, existingFunction);
 
-    this.deadLetterQueue = given.deadLetterQueue ?? createDeadLetterQueue(this, props);
+    this.deadLetterQueue = existingQueue.deadLetterQueue ?? createDeadLetterQueue(this, props);
     this.queue = props.queue ?? createQueue(this, props, limits, this.deadLetterQueue);
     this.ledger = createLedger(this, props);
 
-    this.function = createFunction(this, props, limits, this);
+    this.function = existingFunction?.function ?? createFunction(this, props, limits);
+    addVariables(this, props, limits, this);
     this.previousKeys = props.previousEncryptionKeys ?? [];
     grantConsumer(this.function, this, this.previousKeys);
-    if (props.alias) this.alias = this.function.addAlias(props.alias.name, props.alias);
-    this.mapping = new EventSourceMapping(this, 'Mapping', {
-      target: this.alias ?? this.function,
-      enabled: props.enabled,
-      eventSourceArn: this.queue.queueArn,
-      batchSize: limits.batchSize,
-      maxConcurrency: limits.maxConcurrency,
-      reportBatchItemFailures: true,
-    });
+    this.alias = existingFunction?.alias ?? createAlias(this, props, this.function);
+    this.mapping = createMapping(this, props, limits, this.queue, this.alias ?? this.function);
+    checkFunction(this, this.function);
     checkLaterChanges(this, this);
 
     this.alarms = createAlarms(this, props, limits, this);

@@ -1,27 +1,25 @@
 import { delimiter, dirname } from 'node:path';
-import { Duration, Tokenization, Validations } from 'aws-cdk-lib';
+import { Duration, Validations } from 'aws-cdk-lib';
 import { ManagedPolicy, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
-import { Architecture, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { type Alias, Architecture, type Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { type BundlingOptions, NodejsFunction, OutputFormat } from 'aws-cdk-lib/aws-lambda-nodejs';
-import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
-import { KEEP_BODIES_VARIABLE, toEnvironment } from '../../lambda/core/settings.js';
 import { DEFAULTS } from '../audit/defaults.js';
 import { BUNDLING, ESM_BANNER } from './bundling.js';
-import { refuseOtherSource, refuseUnsupportedMode } from './later-changes.js';
+import { refuseOtherSource } from './later-changes.js';
 import type { Limits } from './limits.js';
-import { letLogsUseKey } from './permissions.js';
+import { createLogGroup, grantLogs } from './logs.js';
 import { ASYNCHRONOUS_PROPS, type FifoConsumerProps } from './props.js';
 import { refuse, warn } from './report.js';
-import { removalPolicyOf, type Storage } from './storage.js';
 
 function check(scope: Construct, props: FifoConsumerProps): void {
-  if (!props.entry) refuse(scope, 'entry is missing. Set it to the file that exports handler = fifoHandler(...).');
+  if (!props.entry) {
+    refuse(scope, 'entry is missing. Set it to the file that exports handler = fifoHandler(...), or give a function.');
+  }
   const ignored = ['attempts', ...ASYNCHRONOUS_PROPS].find((name) => Reflect.get(props, name) !== undefined);
   if (ignored) refuse(scope, `${ignored} has no effect here. Set attempts, waits and hooks in fifoHandler's options.`);
   if (Reflect.get(props, 'events')?.length) refuseOtherSource(scope, 'events');
   if (Reflect.get(props, 'code')) refuse(scope, 'code would be deployed in place of entry. Remove it.');
-  if (props.alias && !props.alias.name) refuse(scope, "alias has no name. Give one, as in alias: { name: 'live' }.");
   if (props.bundling?.keepNames === false) {
     refuse(scope, 'bundling.keepNames is false, but rules and verdicts know an error by its class name. Remove it.');
   }
@@ -53,43 +51,11 @@ function bundlingWith({ bundling: given = {}, runtime }: FifoConsumerProps): Bun
   };
 }
 
-function environmentFor(
-  scope: Construct,
-  props: FifoConsumerProps,
-  limits: Limits,
-  storage: Storage,
-): Record<string, string> {
-  const settings = toEnvironment({
-    queueUrl: storage.queue.queueUrl,
-    deadLetterQueueUrl: storage.deadLetterQueue.queueUrl,
-    ledgerTable: storage.ledger.tableName,
-    batchSize: Tokenization.stringifyNumber(limits.batchSize),
-    maxReceiveCount: Tokenization.stringifyNumber(limits.maxReceiveCount),
-    visibilityTimeoutSeconds: Tokenization.stringifyNumber(limits.visibilityTimeoutSeconds),
-    retentionSeconds: Tokenization.stringifyNumber(limits.retentionSeconds),
-  });
-  const { environment = {} } = props;
-  const taken = Object.keys(settings).filter((name) => name in environment);
-  if (taken.length > 0) {
-    refuse(scope, `environment sets ${taken.join(', ')}, which must match the queue. Remove that, and use the props.`);
-  }
-  if (KEEP_BODIES_VARIABLE in environment) {
-    refuse(scope, `environment sets ${KEEP_BODIES_VARIABLE}. Remove that, and use the prop keepBodies.`);
-  }
-  if (props.keepBodies === true) settings[KEEP_BODIES_VARIABLE] = 'true';
+function environmentWith({ environment = {}, bundling }: FifoConsumerProps): Record<string, string> {
   // The user's options come last, so that --no-enable-source-maps wins.
-  const options = [props.bundling?.sourceMap !== false && '--enable-source-maps', environment.NODE_OPTIONS];
+  const options = [bundling?.sourceMap !== false && '--enable-source-maps', environment.NODE_OPTIONS];
   const NODE_OPTIONS = options.filter(Boolean).join(' ');
-  return { ...environment, ...(NODE_OPTIONS && { NODE_OPTIONS }), ...settings };
-}
-
-function createLogGroup(scope: Construct, props: FifoConsumerProps): LogGroup {
-  for (const key of [props.encryptionKey, ...(props.previousEncryptionKeys ?? [])]) if (key) letLogsUseKey(scope, key);
-  return new LogGroup(scope, 'Logs', {
-    retention: props.logRetention ?? RetentionDays.ONE_MONTH,
-    encryptionKey: props.encryptionKey,
-    removalPolicy: removalPolicyOf(props),
-  });
+  return { ...environment, ...(NODE_OPTIONS && { NODE_OPTIONS }) };
 }
 
 /** The role that CDK would make may write to every log group in the account. */
@@ -120,12 +86,7 @@ function withEsbuildOnPath<T>(bundle: () => T): T {
   }
 }
 
-export function createFunction(
-  scope: Construct,
-  props: FifoConsumerProps,
-  limits: Limits,
-  storage: Storage,
-): NodejsFunction {
+export function createFunction(scope: Construct, props: FifoConsumerProps, limits: Limits): NodejsFunction {
   check(scope, props);
   // To a function these two names mean something else: a queue for failed asynchronous events, a custom resource.
   const { deadLetterQueue: _deadLetterQueue, logRetention: _logRetention, ...functionProps } = props;
@@ -139,13 +100,12 @@ export function createFunction(
         memorySize: props.memorySize ?? DEFAULTS.memoryMegabytes,
         timeout: Duration.seconds(limits.timeoutSeconds),
         role: props.role ?? createRole(scope, props),
-        environment: environmentFor(scope, props, limits, storage),
+        environment: environmentWith(props),
         bundling: bundlingWith(props),
         logGroup,
       }),
   );
-  refuseUnsupportedMode(scope, fn);
-  fn.logGroup.grantWrite(fn);
+  grantLogs(fn);
   Validations.of(fn).acknowledge({
     id: 'CloudFormation-Validate::E3717',
     reason: "This rule still has 900 s as the longest timeout. The construct checks it against Lambda's present limit.",
@@ -157,4 +117,9 @@ export function createFunction(
     });
   }
   return fn;
+}
+
+export function createAlias(scope: Construct, { alias }: FifoConsumerProps, fn: LambdaFunction): Alias | undefined {
+  if (alias && !alias.name) refuse(scope, "alias has no name. Give one, as in alias: { name: 'live' }.");
+  return alias && fn.addAlias(alias.name, alias);
 }

@@ -2,31 +2,39 @@ import { Aspects, Stack, Stage } from 'aws-cdk-lib';
 import {
   Alias,
   CfnEventSourceMapping,
-  type CfnFunction,
   type CfnVersion,
   type EventSourceMapping,
-  type IFunction,
+  type Function as LambdaFunction,
   Version,
 } from 'aws-cdk-lib/aws-lambda';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct, IConstruct } from 'constructs';
 import { audit } from '../audit/index.js';
 import { unsupportedModeOf } from '../audit/modes.js';
+import { resourceOf } from './existing-function.js';
+import { checkLogClass } from './logs.js';
+import { isStopped, readsQueue, refuseOtherConsumer } from './mapping.js';
 import { refuse, warn } from './report.js';
 
 interface Parts {
-  readonly function: IFunction;
+  readonly queue: IQueue;
+  readonly function: LambdaFunction;
   readonly alias?: Alias;
   readonly mapping: EventSourceMapping;
 }
 
-/** Checks what the app does to the function after the construct has made it, which shows only at synth. */
-export function checkLaterChanges(scope: Construct, { function: fn, alias, mapping }: Parts): void {
+/** Checks what the app does to the function and the queue outside the construct, which shows only at synth. */
+export function checkLaterChanges(scope: Construct, { queue, function: fn, alias, mapping }: Parts): void {
   const isOurs = (target: IConstruct): target is Alias | Version =>
     (target instanceof Alias || target instanceof Version) && target.lambda === fn;
+  const feedsOurs = (node: IConstruct): boolean =>
+    node instanceof CfnEventSourceMapping &&
+    [fn, ...Stack.of(fn).node.findAll().filter(isOurs)].some(({ functionName }) => functionName === node.functionName);
+  const ownMapping = mapping.node.defaultChild as CfnEventSourceMapping;
 
   Aspects.of(Stage.of(scope) ?? Stack.of(scope)).add({
     visit(node) {
-      if (node === fn) refuseUnsupportedMode(scope, fn);
+      if (node === fn) checkFunction(scope, fn);
       if (isOurs(node) && node !== alias && isMeantToBeInvoked(node)) {
         warn(
           scope,
@@ -35,11 +43,12 @@ export function checkLaterChanges(scope: Construct, { function: fn, alias, mappi
             'for the queue. Make the alias with the prop alias, which puts the mapping on it.',
         );
       }
-      if (node instanceof CfnEventSourceMapping && node.node.scope !== mapping) {
-        const targets = [fn, ...fn.node.findAll().filter(isOurs)];
-        const feedsOurs = targets.some(({ functionName }) => functionName === node.functionName);
-        if (feedsOurs) refuseOtherSource(scope, node.node.path);
+      if (node === ownMapping) return;
+      // Another function's mapping may stay while one of the two is off, as a way to change over or back.
+      if (readsQueue(node, queue) && (feedsOurs(node) || !(isStopped(node) || isStopped(ownMapping)))) {
+        refuseOtherConsumer(scope, node);
       }
+      if (feedsOurs(node)) refuseOtherSource(scope, node.node.path);
     },
   });
 }
@@ -57,8 +66,9 @@ export function refuseOtherSource(scope: Construct, what: string): never {
   );
 }
 
-export function refuseUnsupportedMode(scope: Construct, fn: IFunction): void {
-  const { capacityProviderConfig, durableConfig, tenancyConfig } = fn.node.defaultChild as CfnFunction;
+export function checkFunction(scope: Construct, fn: LambdaFunction): void {
+  checkLogClass(scope, fn);
+  const { capacityProviderConfig, durableConfig, tenancyConfig } = resourceOf(fn);
   const unsupportedMode = unsupportedModeOf({ capacityProviderConfig, durableConfig, tenancyConfig });
   for (const { problem, fix } of audit({ usesFifoHandler: true, unsupportedMode })) refuse(scope, `${problem} ${fix}`);
 }

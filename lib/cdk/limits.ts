@@ -26,10 +26,25 @@ function defaultMaxConcurrency(reserved: number | undefined): number | undefined
     : undefined;
 }
 
+/** Any of these may be a token. */
+export interface FunctionSettings {
+  readonly timeoutSeconds: number;
+  readonly memoryMegabytes: number;
+  readonly reservedConcurrency?: number;
+}
+
+function settingsOfNewFunction(scope: Construct, props: FifoConsumerProps): FunctionSettings {
+  return {
+    timeoutSeconds: secondsOf(scope, props, 'timeout') ?? DEFAULTS.timeoutSeconds,
+    memoryMegabytes: props.memorySize ?? DEFAULTS.memoryMegabytes,
+    reservedConcurrency: props.reservedConcurrentExecutions,
+  };
+}
+
 /** A default that depends on a token takes the value that is safe whatever the token turns out to be. */
-function withDefaults(scope: Construct, props: FifoConsumerProps, queue: GivenQueue): Limits {
+function withDefaults(props: FifoConsumerProps, queue: GivenQueue, fn: FunctionSettings): Limits {
   const { batchSize = DEFAULTS.batchSize } = props;
-  const timeoutSeconds = secondsOf(scope, props, 'timeout') ?? DEFAULTS.timeoutSeconds;
+  const { timeoutSeconds } = fn;
   const {
     retentionSeconds = DEFAULTS.retentionSeconds,
     visibilityTimeoutSeconds = defaultVisibilitySeconds(known(timeoutSeconds) ?? ASSUMED_TIMEOUT_SECONDS),
@@ -41,25 +56,30 @@ function withDefaults(scope: Construct, props: FifoConsumerProps, queue: GivenQu
       visibilityTimeoutSeconds: known(visibilityTimeoutSeconds) ?? SQS.visibilitySeconds,
       retentionSeconds: known(retentionSeconds) ?? SQS.minRetentionSeconds,
     });
-  const maxConcurrency = props.maxConcurrency ?? defaultMaxConcurrency(known(props.reservedConcurrentExecutions));
+  const maxConcurrency = props.maxConcurrency ?? defaultMaxConcurrency(known(fn.reservedConcurrency));
   return { batchSize, timeoutSeconds, visibilityTimeoutSeconds, retentionSeconds, maxReceiveCount, maxConcurrency };
 }
 
 /** Fills in the defaults and audits the result: an error fails synth, and a warning is attached to `scope`. */
-export function auditedLimits(scope: Construct, props: FifoConsumerProps, queue: GivenQueue): Limits {
-  const limits = withDefaults(scope, props, queue);
+export function auditedLimits(
+  scope: Construct,
+  props: FifoConsumerProps,
+  queue: GivenQueue,
+  fn: FunctionSettings = settingsOfNewFunction(scope, props),
+): Limits {
+  const limits = withDefaults(props, queue, fn);
   const facts = {
     usesFifoHandler: true,
     batchSize: known(limits.batchSize),
     timeoutSeconds: known(limits.timeoutSeconds),
-    memoryMegabytes: known(props.memorySize ?? DEFAULTS.memoryMegabytes),
+    memoryMegabytes: known(fn.memoryMegabytes),
     visibilityTimeoutSeconds: known(limits.visibilityTimeoutSeconds),
     retentionSeconds: known(limits.retentionSeconds),
     maxReceiveCount: queue.maxReceiveCount === null ? null : known(limits.maxReceiveCount),
     maxMessageBytes: known(maxMessageBytesOf(props.queue)),
     maxDeadLetterBytes: known(maxMessageBytesOf(queue.deadLetterQueue)),
     maxConcurrency: known(limits.maxConcurrency ?? null),
-    reservedConcurrency: known(props.reservedConcurrentExecutions),
+    reservedConcurrency: known(fn.reservedConcurrency),
   };
   const findings = audit(facts);
   // Only the first error is shown: later ones may be about defaults that were derived from the refused value.

@@ -1,5 +1,5 @@
 import { Duration } from 'aws-cdk-lib';
-import { Metric, Stats } from 'aws-cdk-lib/aws-cloudwatch';
+import { type IMetric, MathExpression, Metric, Stats } from 'aws-cdk-lib/aws-cloudwatch';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { METRIC_DIMENSION, METRIC_NAMESPACE, type Metric as MetricName } from '../../lambda/telemetry/metrics.js';
 
@@ -14,4 +14,17 @@ export function handlerMetric(queue: IQueue, metricName: MetricName): Metric {
     statistic: metricName === 'MessageAge' ? Stats.MAXIMUM : Stats.SUM,
     ...EACH_MINUTE,
   });
+}
+
+/** A queue's messages: those that wait and those in flight. */
+export function depthMetrics(queue: IQueue): Record<string, IMetric> {
+  return {
+    visible: queue.metricApproximateNumberOfMessagesVisible(EACH_MINUTE),
+    notVisible: queue.metricApproximateNumberOfMessagesNotVisible(EACH_MINUTE),
+  };
+}
+
+/** In a minute for which only some of the metrics have a value, CloudWatch takes the others for 0. */
+export function sumOf(label: string, usingMetrics: Record<string, IMetric>): MathExpression {
+  return new MathExpression({ label, expression: Object.keys(usingMetrics).join(' + '), usingMetrics, ...EACH_MINUTE });
 }

@@ -80,7 +80,14 @@ export function grantOperator(grantee: IGrantable, consumer: Operated, previousK
     grantOverTls(grantee, `${ledger.tableArn}/index/${LEDGER_INDEX.name}`, 'dynamodb:Query'),
     // AWS offers no narrower resource for this one.
     on(['*'], 'lambda:ListEventSourceMappings'),
-    on([mapping.eventSourceMappingArn], 'lambda:GetEventSourceMapping', 'lambda:UpdateEventSourceMapping'),
+    on([mapping.eventSourceMappingArn], 'lambda:GetEventSourceMapping'),
+    // The call that pauses the mapping could also point it at another function. A pause names none, hence IfExists.
+    Grant.addToPrincipal({
+      grantee,
+      actions: ['lambda:UpdateEventSourceMapping'],
+      resourceArns: [mapping.eventSourceMappingArn],
+      conditions: { ArnEqualsIfExists: { 'lambda:FunctionArn': [...new Set([fn.functionArn, alias.functionArn])] } },
+    }),
     on([alias.functionArn], 'lambda:GetFunctionConfiguration'),
     on([fn.functionArn], 'lambda:GetFunctionConcurrency'),
     on([Stack.of(fn).stackId], 'cloudformation:DescribeStacks', 'cloudformation:ListStackResources'),

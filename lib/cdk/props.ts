@@ -1,6 +1,6 @@
 import type { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
-import type { AliasOptions } from 'aws-cdk-lib/aws-lambda';
+import type { Alias, AliasOptions, Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import type { NodejsFunctionProps } from 'aws-cdk-lib/aws-lambda-nodejs';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
@@ -27,8 +27,18 @@ export interface ConsumerAlias extends Pick<AliasOptions, 'provisionedConcurrent
 }
 
 export interface FifoConsumerProps extends FunctionProps {
-  /** The file that exports `handler = fifoHandler(...)`. */
-  readonly entry: string;
+  /**
+   * The file that exports `handler = fifoHandler(...)`, from which the construct makes the function.
+   * @default - none; give this or `function`
+   */
+  readonly entry?: string;
+
+  /**
+   * A function of this stack, or an alias of one, in place of `entry`. It gets the handler's variables and permissions,
+   * and the construct takes over the mapping of its `SqsEventSource`. Its own settings, such as `timeout`, stay with it.
+   * @default - a new function, made from `entry`
+   */
+  readonly function?: LambdaFunction | Alias;
 
   /**
    * How long one invocation may take, for its whole batch. From 2 seconds to 30 minutes.
@@ -158,3 +168,27 @@ export interface FifoConsumerProps extends FunctionProps {
    */
   readonly dashboard?: boolean;
 }
+
+/** The props that still apply beside `function`. All others are settings of a function that the construct makes. */
+export const CONSUMER_PROPS: Record<Exclude<keyof FifoConsumerProps, keyof FunctionProps | 'logRetention'>, true> = {
+  function: true,
+  batchSize: true,
+  maxConcurrency: true,
+  enabled: true,
+  alias: true,
+  visibilityTimeout: true,
+  retentionPeriod: true,
+  maxReceiveCount: true,
+  queueName: true,
+  contentBasedDeduplication: true,
+  highThroughput: true,
+  queue: true,
+  deadLetterQueue: true,
+  keepBodies: true,
+  encryptionKey: true,
+  previousEncryptionKeys: true,
+  removalPolicy: true,
+  alarmTopic: true,
+  oldestMessageAlarmAge: true,
+  dashboard: true,
+};

@@ -14,15 +14,17 @@ describe('by default', () => {
   const alarm = (name) => resource(consumer.alarms[name]).Properties;
   const onQueue = (queue) => [{ Name: 'QueueName', Value: stack.resolve(queue.queueName) }];
 
-  test('one dead letter alarms, also while it is being listed', () => {
+  test('one dead letter alarms, also while it is being listed, and during the 15 minutes that SQS may take to report it', () => {
     const Dimensions = onQueue(consumer.deadLetterQueue);
     expect(alarm('deadLetters')).toMatchObject({
       Threshold: 1,
       ComparisonOperator: 'GreaterThanOrEqualToThreshold',
+      EvaluationPeriods: 20,
       Metrics: [
-        { Expression: 'visible + notVisible' },
+        { Expression: 'visible + notVisible + sent' },
         { MetricStat: { Metric: { MetricName: 'ApproximateNumberOfMessagesVisible', Dimensions } } },
         { MetricStat: { Metric: { MetricName: 'ApproximateNumberOfMessagesNotVisible', Dimensions } } },
+        { MetricStat: { Metric: { MetricName: 'DeadLettered', Dimensions: onQueue(consumer.queue) }, Stat: 'Sum' } },
       ],
     });
   });
@@ -77,7 +79,7 @@ describe('by default', () => {
     ['held', ['groups']],
     ['outage', ['status', 'outage dismiss']],
     ['backlog', ['groups']],
-    ['deadLetters', ['dlq summary']],
+    ['deadLetters', ['dlq summary', 'groups']],
     ['oldestMessage', ['status', 'doctor']],
     ['errors', ['doctor']],
     ['throttles', ['doctor']],
@@ -105,6 +107,30 @@ test.each([
 ])('the age alarm fires %s', (_, props, threshold) => {
   const { consumer, resource } = synth(props);
   expect(resource(consumer.alarms.oldestMessage).Properties.Threshold).toBe(threshold);
+});
+
+test.each([
+  [30, 6],
+  [900, 20],
+])(
+  'with a timeout of %i s, the errors alarm looks back %i minutes, to before the invocation began',
+  (seconds, minutes) => {
+    const { consumer, resource } = synth({ timeout: Duration.seconds(seconds) });
+    expect(resource(consumer.alarms.errors).Properties.EvaluationPeriods).toBe(minutes);
+  },
+);
+
+test("each description fits CloudWatch's 1,024 characters, with the longest names that a queue and a function have", () => {
+  const longest = {
+    Queue: `https://sqs.ap-southeast-2.amazonaws.com/111111111111/${'q'.repeat(80)}`,
+    // CloudFormation's name for the table: the stack's, the logical id and a suffix.
+    Ledger: 't'.repeat(128),
+    Function: 'f'.repeat(64),
+  };
+  for (const { AlarmDescription } of synth().all('AWS::CloudWatch::Alarm')) {
+    const parts = AlarmDescription['Fn::Join'][1].map((part) => (part.Ref ? longest[part.Ref.slice(6, -8)] : part));
+    expect(parts.join('').length).toBeLessThanOrEqual(1024);
+  }
 });
 
 const unknownReceives = (stack) => ({

@@ -4,7 +4,7 @@ import { SecurityGroup, SubnetType, Vpc } from 'aws-cdk-lib/aws-ec2';
 import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Alias, CapacityProvider, Code, EventSourceMapping, TenancyConfig } from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
-import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { LogGroup, LogGroupClass, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { build, granted, synth, warningsOf } from './support.js';
 
@@ -69,6 +69,11 @@ test.each([
   ['tenant isolation', { tenancyConfig: TenancyConfig.PER_TENANT }, /has tenancyConfig/],
   ['an alias with no name', { alias: 'live' }, /alias has no name/],
   ['a bundle without class names', { bundling: { keepNames: false } }, /keepNames is false/],
+  ...[LogGroupClass.INFREQUENT_ACCESS, 'DELIVERY'].map((logGroupClass) => [
+    `a log group of the class ${logGroupClass}, which extracts no metrics`,
+    (stack) => ({ logGroup: new LogGroup(new Stack(stack.node.root, 'Logs'), 'Shared', { logGroupClass }) }),
+    /extracts no metrics, so the alarms held, outage/,
+  ]),
   [
     "a retention for the user's own log group",
     (stack) => ({ logGroup: new LogGroup(stack, 'Shared'), logRetention: RetentionDays.ONE_DAY }),

@@ -109,6 +109,16 @@ test("it covers the keys, old and new, and the settings of the mapping's alias",
   ]);
 });
 
+test("it lets the mapping be paused, but not pointed at another's function", () => {
+  const { stack, consumer } = build({ alias: { name: 'live' } });
+  consumer.grantOperate(new User(stack, 'OnCall'));
+  const updates = Object.values(Template.fromStack(stack).findResources('AWS::IAM::Policy'))
+    .flatMap(({ Properties }) => Properties.PolicyDocument.Statement)
+    .filter(({ Action }) => Action.includes('lambda:UpdateEventSourceMapping'));
+  const own = stack.resolve([consumer.function.functionArn, consumer.alias.functionArn]);
+  expect(updates.map(({ Condition }) => Condition)).toEqual([{ ArnEqualsIfExists: { 'lambda:FunctionArn': own } }]);
+});
+
 test("each command in an alarm's description runs as it is written, with nothing else to go by", async () => {
   const { unjam, queueUrl, env } = setUp();
   const values = { OrdersQueue: queueUrl, OrdersLedger: env.UNJAM_LEDGER_TABLE };

@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Stack, Validations } from 'aws-cdk-lib';
 import { Match, Template } from 'aws-cdk-lib/assertions';
 import { User } from 'aws-cdk-lib/aws-iam';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { Runtime } from 'aws-cdk-lib/aws-lambda';
+import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { sqsQueue } from '../../../lambda/aws/queue.js';
@@ -74,7 +76,26 @@ test('the queues and the ledger are reached by TLS only', () => {
 
 describe('with a KMS key', () => {
   const withKey = (stack) => ({ encryptionKey: new Key(stack, 'Key', { enableKeyRotation: true }) });
-  const onKeys = (template) => [...new Set(granted(template).filter((grant) => grant.startsWith('kms:')))];
+  /** What the function may do with keys, apart from what it may do only through CloudWatch Logs. */
+  const onKeys = (template) => [
+    ...new Set(granted(template, ({ Condition }) => !Condition).filter((grant) => grant.startsWith('kms:'))),
+  ];
+
+  test.each([
+    [
+      'beside an existing dead-letter queue',
+      (stack) => ({ ...withKey(stack), deadLetterQueue: new Queue(stack, 'Dead', { fifo: true }) }),
+    ],
+    ["on the user's own log group", (stack) => ({ logGroup: new LogGroup(stack, 'Shared', withKey(stack)) })],
+  ])('%s, the function may use it to write its log, and only through CloudWatch Logs', (_, props) => {
+    const { template, stack } = synth(props);
+    const viaLogs = stack.resolve(`logs.${stack.region}.amazonaws.com`);
+    const isViaLogs = ({ Condition }) => isDeepStrictEqual(Condition, { StringEquals: { 'kms:ViaService': viaLogs } });
+    expect(granted(template, isViaLogs)).toEqual(
+      ['Decrypt', 'DescribeKey', 'Encrypt', 'GenerateDataKey'].map((action) => `kms:${action} on Key`),
+    );
+    expect(onKeys(template)).not.toContain('kms:GenerateDataKey on Key');
+  });
 
   test('the queues, the ledger and the logs use it, and the function and CloudWatch Logs may', () => {
     const { template, all, consumer } = synth(withKey);

@@ -38,10 +38,11 @@ export const annotationsOf = (consumer, level) =>
 
 export const warningsOf = (consumer) => annotationsOf(consumer, 'warning');
 
-/** Each `action on LogicalId` that the stack's IAM policies allow. */
-export function granted(template) {
+/** Each `action on LogicalId` that the stack's IAM policies allow, in the statements that `matches` picks. */
+export function granted(template, matches = () => true) {
   return Object.values(template.findResources('AWS::IAM::Policy'))
     .flatMap(({ Properties }) => Properties.PolicyDocument.Statement)
+    .filter(matches)
     .flatMap(({ Action, Resource }) => {
       const target = Resource['Fn::GetAtt']?.[0].replace(/^Orders|[0-9A-F]{8}$/g, '') ?? JSON.stringify(Resource);
       return [Action].flat().map((action) => `${action} on ${target}`);
