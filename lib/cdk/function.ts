@@ -1,11 +1,10 @@
-import { delimiter, dirname } from 'node:path';
 import { Duration, Validations } from 'aws-cdk-lib';
 import { ManagedPolicy, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { type Alias, Architecture, type Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { type BundlingOptions, NodejsFunction, OutputFormat } from 'aws-cdk-lib/aws-lambda-nodejs';
 import type { Construct } from 'constructs';
 import { DEFAULTS } from '../audit/defaults.js';
-import { BUNDLING, ESM_BANNER } from './bundling.js';
+import { BUNDLING, COMMONJS_FOOTER, ESM_BANNER, withEsbuildOnPath } from './bundling.js';
 import { refuseOtherSource } from './later-changes.js';
 import type { Limits } from './limits.js';
 import { createLogGroup, grantLogs } from './logs.js';
@@ -40,6 +39,7 @@ function bundlingWith({ bundling: given = {}, runtime }: FifoConsumerProps): Bun
   const { sourceMap = BUNDLING.sourceMap, minify = BUNDLING.minify } = given;
   // As with NodejsFunction: a list of the user's replaces ours, and a runtime that can change gets its SDK bundled.
   const bundlesSdk = given.bundleAwsSDK || runtime?.isVariable;
+  const isEsm = given.format === OutputFormat.ESM;
   return {
     ...given,
     minify,
@@ -47,7 +47,8 @@ function bundlingWith({ bundling: given = {}, runtime }: FifoConsumerProps): Bun
     keepNames: BUNDLING.keepNames,
     target: given.target ?? BUNDLING.target,
     externalModules: given.externalModules ?? (bundlesSdk ? undefined : BUNDLING.externalModules),
-    banner: given.format === OutputFormat.ESM ? ESM_BANNER + (given.banner ?? '') : given.banner,
+    banner: isEsm ? ESM_BANNER + (given.banner ?? '') : given.banner,
+    footer: isEsm ? given.footer : [given.footer, COMMONJS_FOOTER].filter(Boolean).join(';'),
   };
 }
 
@@ -70,20 +71,6 @@ function createRole(scope: Construct, props: FifoConsumerProps): Role {
     });
   }
   return role;
-}
-
-/**
- * CDK looks for esbuild among the app's own packages and on the PATH, and otherwise turns to Docker. Under pnpm, or
- * with a linked install, this package's esbuild is in neither place.
- */
-function withEsbuildOnPath<T>(bundle: () => T): T {
-  const { PATH = '' } = process.env;
-  process.env.PATH = PATH + delimiter + dirname(require.resolve('esbuild/bin/esbuild'));
-  try {
-    return bundle();
-  } finally {
-    process.env.PATH = PATH;
-  }
 }
 
 export function createFunction(scope: Construct, props: FifoConsumerProps, limits: Limits): NodejsFunction {
