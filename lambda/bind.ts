@@ -1,5 +1,5 @@
-import type { BoundHook, Consumer } from './consumer/invocation.js';
-import type { Abortable } from './core/user-code.js';
+import type { Consumer } from './consumer/invocation.js';
+import type { Abortable, BoundHook } from './core/user-code.js';
 import { BodyReader, toMessage } from './message.js';
 import { toPolicy } from './policy/policy.js';
 import type { BatchFunction, FifoHandlerOptions, Hook } from './types.js';
@@ -11,6 +11,7 @@ export function bind<Data>(
   takesBatches: boolean,
 ): Consumer {
   const reader = new BodyReader(options);
+  const { healthCheck } = typeof options.outage === 'object' ? options.outage : {};
 
   const bindHook = <Details extends Abortable>(hook?: Hook<Data, Details>): BoundHook<Details> | undefined =>
     hook &&
@@ -41,6 +42,7 @@ export function bind<Data>(
       onHold: bindHook(options.onHold),
       onDeadLetter: bindHook(options.onDeadLetter),
       onDiscard: bindHook(options.onDiscard),
+      healthCheck: bindHook(healthCheck && ((message, details) => healthCheck({ ...details, message }))),
     },
     options,
     policy: toPolicy(options),

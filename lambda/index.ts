@@ -6,9 +6,7 @@ export type {
   Attempts,
   DeadLetterDetails,
   DiscardDetails,
-  HealthCheck,
   HoldDetails,
-  OutageOptions,
   RetryDetails,
 } from './core/user-code.js';
 export type { Reason } from './core/verdict.js';
@@ -27,7 +25,9 @@ export type {
   BatchFunction,
   FifoHandler,
   FifoHandlerOptions,
+  HealthCheck,
   Message,
   MessageFunction,
+  OutageOptions,
   Parse,
 } from './types.js';

@@ -2,14 +2,14 @@ import { type Check, type Checks, checkOptions, isNumber, isWhole, refuse } from
 import { MAX_TIMEOUT_SECONDS } from './core/deadline.js';
 import { oneOf } from './core/shape.js';
 import { safeJson } from './core/text.js';
-import type { OutageOptions } from './core/user-code.js';
 import { isRule, shadowWarnings } from './policy/rules.js';
 import { SCHEDULE_CHECKS } from './policy/schedule.js';
-import type { FifoHandlerOptions } from './types.js';
+import type { FifoHandlerOptions, OutageOptions } from './types.js';
 
 const hasMethod = (value: unknown, name: string): boolean => typeof Object(value)[name] === 'function';
 
 const FLAG: Check = [(value) => typeof value === 'boolean', 'true or false'];
+const SECONDS: Check = [(value) => isNumber(value, 1), 'seconds, 1 or more'];
 const HOOK: Check = [(value) => typeof value === 'function', 'a function'];
 
 const CHECKS: Checks<FifoHandlerOptions> = {
@@ -26,8 +26,9 @@ const CHECKS: Checks<FifoHandlerOptions> = {
   ],
   outage: [
     (value) => typeof value === 'boolean' || (typeof value === 'object' && value !== null),
-    'false, or an object with healthCheck or patienceSeconds',
+    'false, or an object with healthCheck, isOutageError or patienceSeconds',
   ],
+  maxAgeSeconds: SECONDS,
   concurrency: [(value) => isWhole(value, 1), 'a whole number of groups, 1 or more'],
   messageTimeoutSeconds: [
     (value) => isNumber(value, 0.001, MAX_TIMEOUT_SECONDS),
@@ -47,7 +48,8 @@ const CHECKS: Checks<FifoHandlerOptions> = {
 
 const OUTAGE_CHECKS: Checks<OutageOptions> = {
   healthCheck: HOOK,
-  patienceSeconds: [(value) => isNumber(value, 1), 'seconds, 1 or more'],
+  isOutageError: HOOK,
+  patienceSeconds: SECONDS,
 };
 
 export function checkArguments<Data>(owner: string, run: unknown, options: FifoHandlerOptions<Data>): void {

@@ -4,10 +4,10 @@ import type { Logger } from './core/log-entry.js';
 import type {
   Abortable,
   AttemptContext,
+  CheckDetails,
   DeadLetterDetails,
   DiscardDetails,
   HoldDetails,
-  OutageOptions,
   RetryDetails,
 } from './core/user-code.js';
 import type { Rule } from './policy/rules.js';
@@ -33,6 +33,30 @@ export type BatchFunction<Data = string> = (messages: Message<Data>[], context: 
 
 /** Runs after the fact and cannot change it. `message.data` is undefined if the body does not fit the schema. */
 export type Hook<Data, Details> = (message: Message<Data | undefined>, details: Details) => unknown;
+
+/** Throwing, returning `false` or taking over 5 s means that what this message depends on is down. */
+export type HealthCheck<Data = unknown> = (
+  context: CheckDetails & { readonly message: Message<Data | undefined> },
+) => unknown;
+
+export interface OutageOptions<Data = unknown> {
+  /**
+   * Asked around a message's last attempt, and around each run of a spared one. Its answer replaces the error's word,
+   * and if that is "up", the failure counts.
+   * @default - an outage is told from the error, and from how many messages fail
+   */
+  readonly healthCheck?: HealthCheck<Data>;
+  /**
+   * Says whether an error names an outage. `undefined` leaves it to the built-in answer. It must be synchronous.
+   * @default - a lost connection, a timeout, a throttle or a status such as 503 names one
+   */
+  readonly isOutageError?: (error: unknown) => boolean | undefined;
+  /**
+   * How long a message may wait for what looks like an outage and may be a poison.
+   * @default 3600
+   */
+  readonly patienceSeconds?: number;
+}
 
 /** Turns a body into the value that the schema checks. It may be async. */
 export type Parse = (body: string, context: Abortable) => unknown;
@@ -61,10 +85,15 @@ export interface FifoHandlerOptions<Data = string> extends ScheduleOptions {
    */
   readonly whenExhausted?: 'dead-letter' | 'hold';
   /**
-   * While every run fails, messages wait and keep their attempts. `false` treats an outage as a poison in each group.
+   * In an outage, messages wait and keep their attempts. `false` treats an outage as a poison in each group.
    * @default true
    */
-  readonly outage?: OutageOptions | boolean;
+  readonly outage?: OutageOptions<Data> | boolean;
+  /**
+   * A message that fails when it is this old, counted from its send, has no attempt left. No wait ends later than that.
+   * @default - no limit but the queue's
+   */
+  readonly maxAgeSeconds?: number;
   /**
    * How many groups of a batch run at once.
    * @default - all of them

@@ -18,9 +18,10 @@ export async function attempt(invocation: Invocation, messages: Group, turn: Tur
     report.printCountsSoFar();
     await ledger.recordStart(delivery);
   }
-  const checking = outage.checkBeforeRun(delivery, ledger.historyOf(delivery));
-  if (checking) await checking;
+  const health =
+    invocation.hooks.healthCheck && (await outage.checkBeforeRun(ledger.mended(delivery), ledger.historyOf(delivery)));
   const { hasLostTime } = calls;
+  const startedAt = invocation.memory.stamp();
   const ending = await run(invocation, [delivery]);
   if (isRunaway(ending)) runaways.add(delivery);
   ledger.stage(delivery, historyAfter(policy, ledger.historyOf(delivery), ending));
@@ -30,9 +31,13 @@ export async function attempt(invocation: Invocation, messages: Group, turn: Tur
     return settle(invocation, messages, decideSuccess(policy, turn.isWatched || mayBeKilled));
 
   const situation = situationOf(invocation, messages);
-  let decision = decideFailure(situation, { ...turn, ending, deadline, hasLostTime });
+  let decision = decideFailure(situation, { ...turn, ending, startedAt, deadline, hasLostTime });
   if (decision.outcome === 'charge') {
-    decision = decideCharge(situation, decision, await outage.ruleOn(delivery, situation.history, decision));
+    decision = decideCharge(
+      situation,
+      decision,
+      await outage.ruleOn([ledger.mended(delivery), ...messages.slice(1)], situation.history, decision, health),
+    );
   }
   for (const mistake of situation.mistakes) report.warn(mistake, delivery);
 
@@ -45,11 +50,13 @@ export async function run(invocation: Invocation, deliveries: readonly [Delivery
   const history = ledger.historyOf(deliveries[0]);
   const job = { messageIds: deliveries.map(({ id }) => id), attempt: history.attempts + 1 };
   const mended = deliveries.map((delivery) => ledger.mended(delivery));
-  const startedAt = memory.stamp();
+  const starts = deliveries.map((delivery) => ({ delivery, at: memory.stamp() }));
   const ending = await supervisor.run(job, (abortable) =>
     invocation.run(mended, new RunContext(history, lambdaContext, abortable)),
   );
-  if (ending.kind === 'returned') outage.noteSuccess(deliveries[0], history, startedAt);
+  if (ending.kind === 'returned' && invocation.policy.outage) {
+    for (const { delivery, at } of starts) outage.noteSuccess(delivery, ledger.historyOf(delivery), at);
+  }
   return ending;
 }
 

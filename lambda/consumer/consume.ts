@@ -42,8 +42,8 @@ async function prepare(invocation: Invocation, groups: readonly Group[]): Promis
   const { ledger, outage, policy } = invocation;
 
   // Only a message that was received before can have a history. Without it, its group cannot run.
-  const { rows, unread } = await ledger.read(groups, policy.outage ? outage.rows.ids : []);
-  outage.rows.open(rows);
+  const { rows, unread } = await ledger.read(groups, policy.outage ? [outage.row.id] : []);
+  outage.row.open(rows);
   const taken = yieldTaken(invocation, without(groups, unread));
   const known = without(groups, [...unread, ...taken.map(({ messages }) => messages)]);
 

@@ -1,8 +1,8 @@
 import type { Delivery } from '../core/delivery.js';
 import { isRunaway } from '../core/ending.js';
-import type { Abortable } from '../core/user-code.js';
+import type { Abortable, BoundHook } from '../core/user-code.js';
 import { describe } from '../errors/index.js';
-import type { BoundHook, Invocation } from './invocation.js';
+import type { Invocation } from './invocation.js';
 
 /** A hook runs under the same supervision as a message, and can be a runaway too. */
 export async function callHook<Details>(

@@ -2,7 +2,15 @@ import type { Context } from 'aws-lambda';
 import { type Deadline, toDeadline } from '../core/deadline.js';
 import type { Delivery, Group } from '../core/delivery.js';
 import type { Platform } from '../core/platform.js';
-import type { AttemptContext, DeadLetterDetails, DiscardDetails, RetryDetails } from '../core/user-code.js';
+import type {
+  AttemptContext,
+  BoundHook,
+  CheckDetails,
+  DeadLetterDetails,
+  DiscardDetails,
+  RetryDetails,
+} from '../core/user-code.js';
+import { OutageWatch } from '../outage/watch.js';
 import { budgetFor } from '../policy/budget.js';
 import type { Decision, Situation } from '../policy/decision.js';
 import type { Policy } from '../policy/policy.js';
@@ -12,7 +20,6 @@ import { BatchQueue } from '../store/queue.js';
 import { Supervisor } from '../supervisor/supervisor.js';
 import { Reporter, type ReportOptions } from '../telemetry/reporter.js';
 import type { Memory } from './memory.js';
-import { OutageWatch } from './outage-watch.js';
 
 /** What the user gave to `fifoHandler`. Their functions are bound to take a delivery, and parse its body themselves. */
 export interface Consumer {
@@ -24,12 +31,11 @@ export interface Consumer {
     readonly onHold?: BoundHook<DeadLetterDetails>;
     readonly onDeadLetter?: BoundHook<DeadLetterDetails>;
     readonly onDiscard?: BoundHook<DiscardDetails>;
+    readonly healthCheck?: BoundHook<CheckDetails>;
   };
   readonly options: ReportOptions & { readonly concurrency?: number; readonly messageTimeoutSeconds?: number };
   readonly policy: Policy;
 }
-
-export type BoundHook<Details> = (delivery: Delivery, details: Details) => unknown;
 
 /** What every step of one batch works with. */
 export interface Invocation extends Consumer {
@@ -56,7 +62,15 @@ export function begin(consumer: Consumer, platform: Platform, memory: Memory, la
   const calls = new Calls(platform, report);
   const [ledger, queue] = [new BatchLedger(calls, deadline), new BatchQueue(calls, deadline)];
   const supervisor = new Supervisor(platform, deadline, consumer.options.messageTimeoutSeconds);
-  const outage = new OutageWatch({ policy: consumer.policy, memory, calls, deadline, supervisor });
+  const { policy, hooks } = consumer;
+  const outage = new OutageWatch({
+    policy,
+    recent: memory.runs,
+    healthCheck: hooks.healthCheck,
+    calls,
+    deadline,
+    supervisor,
+  });
   return {
     // Named one by one, since V8 is slow to add fields to a spread, and this runs for every batch.
     run: consumer.run,
@@ -81,8 +95,8 @@ export function begin(consumer: Consumer, platform: Platform, memory: Memory, la
 
 /** The situation of one of `group`. It would be handed back with its followers, and without those before it. */
 export function situationOf(invocation: Invocation, group: Group, delivery = group[0]): Situation {
-  const { deadline, lambdaContext, ledger, memory, platform, policy } = invocation;
-  const now = memory.stamp();
+  const { deadline, lambdaContext, ledger, platform, policy } = invocation;
+  const now = platform.clock.now();
   const timeoutSeconds = (deadline.endsAt - deadline.startedAt) / 1000;
   const messages = group.slice(group.indexOf(delivery));
   const budget = budgetFor(messages, { limits: platform.limits, timeoutSeconds, runs: policy.runs, now });
@@ -91,6 +105,7 @@ export function situationOf(invocation: Invocation, group: Group, delivery = gro
     policy,
     history,
     budget,
+    ageSeconds: (now - delivery.sentAt) / 1000,
     now,
     random: platform.random,
     requestId: lambdaContext.awsRequestId,

@@ -1,27 +1,27 @@
-import type { Success } from '../core/outage.js';
 import type { Platform } from '../core/platform.js';
 import { count, parseJsonAs } from '../core/shape.js';
+import { RecentRuns } from '../outage/recent-runs.js';
 import { type LaneLimit, lanesAllowed } from '../policy/lanes.js';
 
 /** What one process remembers from one invocation to the next. */
 export class Memory {
-  lastSuccess: Success | undefined;
-  /** When a run last failed here, until the ledger has been told of a success since. */
-  failedAt: number | undefined;
+  readonly runs = new RecentRuns();
   /** Concurrency that hurts often ends the process, so this is also kept where the next process finds it. */
   laneLimit: LaneLimit | undefined;
   private lastStamp = 0;
+  private readonly offsetMs: number;
 
   constructor(private readonly platform: Platform) {
+    this.offsetMs = platform.random() / 2;
     this.laneLimit = parseJsonAs<LaneLimit>(platform.keepsake.read(), {
       lanes: (lanes) => Number(lanes) >= 1,
       at: count,
     });
   }
 
-  /** The time, nudged so that no two stamps are equal: within a millisecond, it matters whether a success came last. */
+  /** The time, nudged so that no two stamps are equal, here or in another process. The outage's count tells runs apart by them. */
   stamp(): number {
-    this.lastStamp = Math.max(this.platform.clock.now(), this.lastStamp + 0.001);
+    this.lastStamp = Math.max(this.platform.clock.now() + this.offsetMs, this.lastStamp + 0.001);
     return this.lastStamp;
   }
 

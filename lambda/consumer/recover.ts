@@ -1,4 +1,5 @@
 import type { Group } from '../core/delivery.js';
+import { isSpared } from '../core/history.js';
 import { decideCharge } from '../policy/charge.js';
 import { chargeCrash, hasWaitedAlready } from '../policy/crashes.js';
 import type { Ruling } from '../policy/decision.js';
@@ -27,14 +28,25 @@ export async function recover(invocation: Invocation, groups: readonly Group[]):
 /** A message that started on an earlier receive and never ended has crashed. */
 async function countCrashes(invocation: Invocation, groups: readonly Group[]): Promise<void> {
   const { deadline, decided, ledger, outage, report } = invocation;
+  let hasFoundOne = false;
   for (const group of groups) {
     for (const delivery of group) {
       if (stateOf(ledger.historyOf(delivery), delivery.receiveCount) !== 'crashed') continue;
       const [situation, charge] = chargeCrash(situationOf(invocation, group, delivery));
-      const ruleOn = (): Promise<Ruling> => outage.ruleOn(delivery, situation.history, charge);
-      const asksCheck = charge.isLast && outage.healthCheckFor(situation.history);
+      const ruleOn = (): Promise<Ruling> =>
+        outage.ruleOn(
+          [ledger.mended(delivery), ...group.slice(group.indexOf(delivery) + 1)],
+          situation.history,
+          charge,
+        );
+      const asksCheck =
+        charge.canBeSpared &&
+        (charge.isLast || isSpared(situation.history)) &&
+        outage.healthCheckFor(situation.history);
       const ruling = await (asksCheck ? ledger.whileChecking(delivery, ruleOn) : ruleOn());
-      const decision = decideCharge(situation, charge, ruling);
+      const history = asksCheck ? { ...situation.history, checkCrashes: undefined } : situation.history;
+      const decision = decideCharge({ ...situation, history }, charge, ruling);
+      hasFoundOne = true;
       report.crashFound(delivery, decision.failure);
       // A retry that has had its wait runs in this invocation, and the write of its start stores the count. Any other
       // decision takes the place of its run.
@@ -43,7 +55,7 @@ async function countCrashes(invocation: Invocation, groups: readonly Group[]): P
     }
   }
   // The next crash may be moments away.
-  await outage.flush();
+  if (hasFoundOne) await outage.flush();
 }
 
 /** Makes the groups that the plan sends ahead visible at once, for other invocations to take. */

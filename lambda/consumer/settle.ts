@@ -56,7 +56,7 @@ async function runAgainLater(
   const { error, attempt, attempts } = failure;
   const [head, state] = [messages[0], STATE_AFTER[outcome]];
   const result = await wait(invocation, messages, { state, error: describe(error), attempt, attempts }, waitSeconds);
-  invocation.report.waiting(head, state, failure, waitSeconds);
+  invocation.report.waiting(head, state, failure, waitSeconds, decision.sign);
   // A crash threw nothing that the hook could be given.
   if (!failure.isCrash)
     await callHook(invocation, head, invocation.hooks.onRetry, { error, attempt, attempts, waitSeconds });

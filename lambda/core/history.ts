@@ -19,8 +19,6 @@ export interface History {
   readonly postponed: number;
   /** Last attempts that were given back because of an outage. */
   readonly spared?: number;
-  /** Those of them for which the health check failed although another run had succeeded. */
-  readonly contradictions?: number;
   /** Timeouts that were free because the run started late. */
   readonly excused?: number;
   /** Last attempts that were free for doubt about an outage: the record or the health check gave no answer. */
@@ -30,16 +28,12 @@ export interface History {
   /** Crashes in a row while it was watched. Absent until the first, and 0 again once a run has ended. */
   readonly crashes?: number;
 
+  /** When its first run that failed began. */
   readonly firstFailedAt?: number;
-  readonly lastFailedAt?: number;
   /** When its first open-ended wait began. The floor under such waits rises from then. */
   readonly openEndedSince?: number;
-  /** When an outage first spared it. */
-  readonly sparedSince?: number;
-  /** How often its attempts were restored after an outage. */
-  readonly restored?: number;
-  /** The health check was asked about it after a crash. Found on a later receive, this means that the check crashed. */
-  readonly checking?: true;
+  /** How many health checks in a row were asked about it after a crash, and never answered. */
+  readonly checkCrashes?: number;
 
   /** It started while watched, and no end was recorded. Found on a later receive, this means a crash. */
   readonly started?: true;
@@ -135,17 +129,13 @@ const HISTORY: Shape<History> = {
   failures: recordOf(count),
   postponed: count,
   spared: maybeCount,
-  contradictions: maybeCount,
   excused: maybeCount,
   doubted: maybeCount,
   timedOut: flag,
   crashes: maybeCount,
   firstFailedAt: maybeCount,
-  lastFailedAt: maybeCount,
   openEndedSince: maybeCount,
-  sparedSince: maybeCount,
-  restored: maybeCount,
-  checking: flag,
+  checkCrashes: maybeCount,
   started: flag,
   handedBack: optional(object({ receive: count, at: count })),
   singly: flag,
@@ -163,6 +153,12 @@ export const lastRunCrashed = ({ crashes = 0 }: History): boolean => crashes > 0
 /** It may crash again, even after a run that ended. So all its runs are watched. */
 export const hasEverCrashed = ({ crashes }: History): boolean => crashes !== undefined;
 
+export const isSpared = ({ wait }: History): boolean => wait?.state === 'spared';
+
+export function withAllAttempts(history: History): History {
+  return { ...history, attempts: 0, failures: {}, crashes: hasEverCrashed(history) ? 0 : undefined };
+}
+
 /** Its wait, unless it has since been settled or given a verdict. */
 export function currentWait({ wait, settled, verdict }: History): Waiting | undefined {
   return settled || verdict ? undefined : wait;
@@ -172,7 +168,9 @@ export function currentWait({ wait, settled, verdict }: History): Waiting | unde
 export function parseHistory(row: Row | undefined): History | undefined {
   if (!row) return NO_HISTORY;
   const history = parseRow(row, HISTORY);
-  return history && { ...history, version: row.version };
+  // Format 2 gave a spared message its attempts back only when the outage ended.
+  const isOwed = history && currentWait(history) && isSpared(history) && 'sparedSince' in history;
+  return history && { ...(isOwed ? withAllAttempts(history) : history), version: row.version };
 }
 
 export function toHistoryRow(

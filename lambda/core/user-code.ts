@@ -1,4 +1,5 @@
 import type { Context } from 'aws-lambda';
+import type { Delivery } from './delivery.js';
 import type { Reason } from './verdict.js';
 
 export type Attempts = number | 'unlimited';
@@ -19,20 +20,12 @@ export interface AttemptContext extends Abortable {
   readonly lambdaContext: Context;
 }
 
-/** Throwing, returning `false` or taking over 5 s means that what your function depends on is down. */
-export type HealthCheck = (context: Abortable) => unknown;
+/** A function of the user's that is given a message, bound so that it takes a delivery and parses the body itself. */
+export type BoundHook<Details> = (delivery: Delivery, details: Details) => unknown;
 
-export interface OutageOptions {
-  /**
-   * Asked around a message's last attempt, and when a spared one succeeds. It alone decides whether there is an outage.
-   * @default - an outage is told from how many messages fail, and from their errors
-   */
-  readonly healthCheck?: HealthCheck;
-  /**
-   * Poisons can look like an outage. So each time that this passes, one message is given up as a test.
-   * @default 3600
-   */
-  readonly patienceSeconds?: number;
+export interface CheckDetails extends Abortable {
+  /** What the message's run threw. It is absent after a crash, and when the check is asked before the run. */
+  readonly error?: unknown;
 }
 
 export interface DiscardDetails extends Abortable {

@@ -1,9 +1,10 @@
 // A charge is a failure that is the message's own. This file counts it, and decides what follows.
 
 import { InvalidBody } from '../core/errors.js';
-import { type Failure, type History, hasEverCrashed } from '../core/history.js';
+import { type Failure, type History, withAllAttempts } from '../core/history.js';
 import type { Reason, Verdict } from '../core/verdict.js';
 import { describe, namesAnOutage, shortened } from '../errors/index.js';
+import { ask } from './callbacks.js';
 import type { AfterFailure, Ruling, Situation, WaitOutcome } from './decision.js';
 import type { Treatment } from './policy.js';
 import { waitAfter } from './schedule.js';
@@ -14,72 +15,81 @@ export const CRASHES_TO_CONFIRM = 2;
 /** How many of a message's runs can be free for a late start, and how many more for doubt about an outage. */
 export const MAX_EXCUSES = 5;
 
-/** How often a message can be evidence of a relapse. Three unreachable tenants look like one after every success. */
-const MAX_RELAPSES = 3;
-
 const LIMITS = ['backstop', 'retention'] as const;
 
 export interface Charge {
   readonly outcome: 'charge';
   readonly error: unknown;
+  /** When the run started. */
   readonly at: number;
+  readonly namesAnOutage: boolean;
   /** The rule that matched, or the handler's own options. */
   readonly treatment: Treatment;
   /** The reason of the verdict, if it comes to one. */
   readonly reason: Reason;
   /** If it counts, no attempt is left. */
   readonly isLast: boolean;
-  /** It is not, where the user has ruled out a second run. */
+  /** It is not, where the user has ruled out a second run, or the message is too old. */
   readonly canBeSpared: boolean;
 }
 
-export function toCharge({ history, now }: Situation, error: unknown, treatment: Treatment, reason: Reason): Charge {
+export function toCharge(
+  situation: Situation,
+  error: unknown,
+  treatment: Treatment,
+  reason: Reason,
+  at: number,
+): Charge {
   const { attempts, action } = treatment;
-  const charge = { outcome: 'charge', error, at: now, treatment, reason } as const;
+  const charge = { outcome: 'charge', error, at, treatment, reason, namesAnOutage: false } as const;
   if (action !== 'retry' || reason === 'invalid-body') return { ...charge, isLast: true, canBeSpared: false };
-  const counted = count(history, charge);
-  const isSpent = attempts !== 'unlimited' && counted.attempt >= attempts;
-  return { ...charge, isLast: isSpent && !needsConfirming(charge, counted), canBeSpared: attempts !== 1 };
+  const counted = count(situation.history, charge);
+  const isSpent = isTooOld(situation) || (attempts !== 'unlimited' && counted.attempt >= attempts);
+  return {
+    ...charge,
+    isLast: isSpent && !needsConfirming(charge, counted),
+    canBeSpared: attempts !== 1 && !isTooOld(situation),
+    namesAnOutage: reason !== 'crashed' && isOutageError(situation, error),
+  };
 }
 
+function isOutageError({ policy, mistakes }: Situation, error: unknown): boolean {
+  if (!policy.outage) return false;
+  const { isOutageError } = policy.outage;
+  const answer = ask('isOutageError', () => isOutageError?.(error), mistakes);
+  return typeof answer === 'boolean' ? answer : namesAnOutage(error);
+}
+
+const isTooOld = ({ ageSeconds, policy }: Situation): boolean => ageSeconds >= policy.maxAgeSeconds;
+
 export function decideCharge(situation: Situation, charge: Charge, ruling: Ruling): AfterFailure {
-  const before = ruling === 'restore' ? afterOutage(situation.history, charge) : situation.history;
-  const history = { ...before, firstFailedAt: before.firstFailedAt ?? charge.at, lastFailedAt: charge.at };
+  const history = { ...situation.history, firstFailedAt: situation.history.firstFailedAt ?? charge.at };
   const failure = count(history, charge);
   const { treatment, error } = charge;
 
-  if (ruling === 'spare' || ruling === 'spare-contradicted') {
-    const spared = afterSparing(history, charge, ruling);
+  if (ruling !== 'count' && ruling !== 'doubt') {
+    const spared = { ...withAllAttempts(history), spared: (history.spared ?? 0) + 1 };
     const seconds = waitAfter({ ...treatment, waitSeconds: SPARED_SECONDS }, 1, error, situation);
-    return wait(situation, treatment, 'spare', { ...failure, history: spared }, seconds);
+    const decision = wait(situation, treatment, 'spare', { ...failure, history: spared }, seconds);
+    return decision.outcome === 'spare' ? { ...decision, sign: ruling } : decision;
   }
   const doubted = (history.doubted ?? 0) + 1;
   if (ruling === 'doubt' && doubted <= MAX_EXCUSES) {
     const seconds = waitAfter(treatment, failure.attempt, error, situation);
     return wait(situation, treatment, 'retry', { ...failure, history: { ...history, doubted } }, seconds);
   }
-  if (charge.isLast && ruling !== 'restore') {
-    if (treatment.whenExhausted === 'discard') return { outcome: 'discard', failure };
-    return (treatment.whenExhausted === 'hold' ? hold : deadLetter)(situation, failure, charge.reason);
+  if (charge.isLast) {
+    const isAge = isTooOld(situation) && treatment.action === 'retry' && charge.reason !== 'invalid-body';
+    return exhaust(situation, treatment, failure, isAge ? 'too-old' : charge.reason);
   }
   if (needsConfirming(charge, failure)) return { outcome: 'retry', failure, waitSeconds: 0 };
   const seconds = charge.reason === 'crashed' ? 0 : waitAfter(treatment, failure.attempt, error, situation);
   return wait(situation, treatment, 'retry', failure, seconds);
 }
 
-function afterSparing(history: History, { at }: Charge, ruling: Ruling): History {
-  return {
-    ...history,
-    spared: (history.spared ?? 0) + 1,
-    sparedSince: history.sparedSince ?? at,
-    ...(ruling === 'spare-contradicted' && { contradictions: (history.contradictions ?? 0) + 1 }),
-    ...(mayCheckAgain(history) && { checking: undefined, doubted: 1 }),
-  };
-}
-
-/** A health check that has crashed gets one more chance. If it always crashes, the message must run without it. */
-export function mayCheckAgain({ checking, doubted }: History): boolean {
-  return Boolean(checking) && !doubted;
+function exhaust(situation: Situation, { whenExhausted }: Treatment, failure: Failure, reason: Reason): AfterFailure {
+  if (whenExhausted === 'discard') return { outcome: 'discard', failure };
+  return (whenExhausted === 'hold' ? hold : deadLetter)(situation, failure, reason);
 }
 
 /** Until a run ends, crashes in a row stand in `crashes` and not in `failures`, so that a lone one can be forgiven. */
@@ -108,43 +118,30 @@ function needsConfirming({ reason }: Pick<Charge, 'reason'>, { history }: Failur
   return reason === 'crashed' && (history.crashes ?? 0) < CRASHES_TO_CONFIRM;
 }
 
-/**
- * A database can come back for one second and fail again. One success then ends the outage, and every head fails anew.
- * Retries are no evidence, so that would pass for a poison in every group. Hence a failure after an outage counts as a
- * first failure again, if its error names an outage.
- */
-function afterOutage(history: History, { error }: Charge): History {
-  const restored = (history.restored ?? 0) + 1;
-  const isRelapse = restored <= MAX_RELAPSES && namesAnOutage(error);
-  return { ...withAllAttempts(history), restored, firstFailedAt: isRelapse ? undefined : history.firstFailedAt };
-}
-
-export function withAllAttempts(history: History): History {
-  const wait = history.wait && { ...history.wait, state: 'retrying' as const };
-  return { ...history, attempts: 0, failures: {}, crashes: hasEverCrashed(history) ? 0 : undefined, wait };
-}
-
 /** A wait is open-ended if no count of attempts ends it: `RetryLater`, `'unlimited'` or an outage. */
 export function wait(
   situation: Situation,
-  { whenExhausted }: Treatment,
+  treatment: Treatment,
   outcome: WaitOutcome,
   failure: Failure,
   askedSeconds: number,
 ): AfterFailure {
-  const { budget, now, policy } = situation;
+  const { ageSeconds, budget, now, policy } = situation;
+  if (isTooOld(situation)) return exhaust(situation, treatment, failure, 'too-old');
   const isOpenEnded = outcome !== 'retry' || failure.attempts === 'unlimited';
   // An open-ended wait gives way early, for its followers' sake, but not before the message has had its usual runs.
   const { attempts, postponed, spared = 0 } = failure.history;
-  const givesWay = isOpenEnded && attempts + postponed + spared >= policy.runs;
+  const givesWay = isOpenEnded && (spared > 0 || attempts + postponed >= policy.runs);
   const limit = LIMITS.find((one) => budget[one] === 'none' || (givesWay && budget[one] === 'low'));
   if (limit) return deadLetter(situation, failure, limit);
-  if (givesWay && whenExhausted === 'hold' && budget.isTimeToHold) return hold(situation, failure, 'backstop');
+  if (givesWay && treatment.whenExhausted === 'hold' && budget.isTimeToHold)
+    return hold(situation, failure, 'backstop');
 
   const { openEndedSince = now } = failure.history;
   const seconds = isOpenEnded ? Math.max(askedSeconds, floorSeconds((now - openEndedSince) / 1000)) : askedSeconds;
   const history = isOpenEnded ? { ...failure.history, openEndedSince } : failure.history;
-  return { outcome, failure: { ...failure, history }, waitSeconds: Math.min(seconds, budget.longestWaitSeconds) };
+  const waitSeconds = Math.min(seconds, budget.longestWaitSeconds, Math.ceil(policy.maxAgeSeconds - ageSeconds));
+  return { outcome, failure: { ...failure, history }, waitSeconds };
 }
 
 function hold(situation: Situation, failure: Failure, reason: Reason): AfterFailure {

@@ -22,7 +22,7 @@ const CRASH = 'the process exited, ran out of memory or hit the Lambda timeout w
 /** For a message that was found started. Rules do not see a crash, since nothing was thrown. */
 export function chargeCrash({ history: { started: _, ...history }, ...rest }: Situation): [Situation, Charge] {
   const situation = { ...rest, history };
-  return [situation, toCharge(situation, CRASH, situation.policy.otherwise, 'crashed')];
+  return [situation, toCharge(situation, CRASH, situation.policy.otherwise, 'crashed', situation.now)];
 }
 
 /**

@@ -12,6 +12,7 @@ import { firstMatch } from './rules.js';
 /** A failed run, and what else took time from it. */
 export interface Run extends Turn {
   readonly ending: Exclude<Ending, { kind: 'returned' }>;
+  readonly startedAt: number;
   readonly deadline: Deadline;
   /** Before it started, time went on a repeated AWS call, a pause after a wake, a hook or a health check. */
   readonly hasLostTime: boolean;
@@ -29,8 +30,8 @@ export function decideSuccess({ checkpoint }: Policy, isAtRisk: boolean): Decisi
 export function decideFailure(situation: Situation, run: Run): Decision | Charge {
   const { ending } = run;
   return ending.kind === 'threw'
-    ? (postpone(situation, ending.error) ?? charge(situation, ending.error, 'attempts-exhausted'))
-    : (excuseTimeout(situation, run, ending) ?? charge(situation, ending.error, 'timed-out'));
+    ? (postpone(situation, ending.error) ?? charge(situation, run, 'attempts-exhausted'))
+    : (excuseTimeout(situation, run, ending) ?? charge(situation, run, 'timed-out'));
 }
 
 /**
@@ -77,10 +78,14 @@ function excuseTimeout({ history }: Situation, run: Run, { limit, startedAt }: T
   return { outcome: 'hand-back', cause: 'cut-short', history: { ...history, excused } };
 }
 
-function charge(situation: Situation, error: unknown, reason: 'attempts-exhausted' | 'timed-out'): Charge {
+function charge(
+  situation: Situation,
+  { ending: { error }, startedAt }: Run,
+  reason: 'attempts-exhausted' | 'timed-out',
+): Charge {
   const { mistakes, policy } = situation;
   const isInvalid = orElse(() => error instanceof InvalidBody, false);
-  if (isInvalid) return toCharge(situation, error, policy.otherwise, 'invalid-body');
+  if (isInvalid) return toCharge(situation, error, policy.otherwise, 'invalid-body', startedAt);
   const treatment = firstMatch(policy.rules, error, mistakes) ?? policy.otherwise;
-  return toCharge(situation, error, treatment, treatment.action === 'retry' ? reason : 'rule');
+  return toCharge(situation, error, treatment, treatment.action === 'retry' ? reason : 'rule', startedAt);
 }

@@ -1,5 +1,6 @@
 import type { Failure, History, Waiting } from '../core/history.js';
 import type { HandBackCause } from '../core/log-entry.js';
+import type { Sign } from '../core/outage.js';
 import type { Verdict } from '../core/verdict.js';
 import type { RetryBudget } from './budget.js';
 import type { Policy } from './policy.js';
@@ -14,7 +15,7 @@ export type Decision =
   /** A `provisional` record of a success counts only if the process dies before it has answered Lambda. */
   | { readonly outcome: 'succeed'; readonly record: 'none' | 'provisional' | 'lasting' }
   /** It waits and runs again. */
-  | { readonly outcome: WaitOutcome; readonly failure: Failure; readonly waitSeconds: number }
+  | { readonly outcome: WaitOutcome; readonly failure: Failure; readonly waitSeconds: number; readonly sign?: Sign }
   /** It waits for an operator, in place of the dead letter that `verdict` describes. */
   | { readonly outcome: 'hold'; readonly failure: Failure; readonly waitSeconds: number; readonly verdict: Verdict }
   /** It is held, or was received before its time. It does not run. */
@@ -44,6 +45,8 @@ export interface Situation {
   readonly policy: Policy;
   readonly history: History;
   readonly budget: RetryBudget;
+  /** Since its send. */
+  readonly ageSeconds: number;
   readonly now: number;
   /** Gives a number from 0 to 1, for jitter. */
   readonly random: () => number;
@@ -62,15 +65,8 @@ export interface Turn {
   readonly lanes: number;
 }
 
-/** What the queue's recent past means for one failure. */
-export type Ruling =
-  /** The failure counts. */
-  | 'count'
-  /** An outage has ended since the message began to fail, so this is its first failure that counts. */
-  | 'restore'
-  /** It was the last attempt, and is given back. */
-  | 'spare'
-  /** The same, on the word of a health check that another run's success contradicts. */
-  | 'spare-contradicted'
-  /** It was the last attempt, and it could not be found out whether there is an outage. */
-  | 'doubt';
+/**
+ * What the outage rule makes of a failure. A sign spares the message. With `doubt`, it was the last attempt and it could
+ * not be found out whether there is an outage.
+ */
+export type Ruling = Sign | 'count' | 'doubt';

@@ -1,6 +1,5 @@
 import type { QueueLimits } from '../core/settings.js';
 import { counted } from '../core/text.js';
-import type { HealthCheck, OutageOptions } from '../core/user-code.js';
 import { DEFAULT_ATTEMPTS, receivesNeeded } from './backstop.js';
 import type { RetryOptions, Rule } from './rules.js';
 import { type Schedule, type ScheduleOptions, toSchedule } from './schedule.js';
@@ -20,15 +19,19 @@ export interface Policy {
   /** The most runs that one message can have under all counters together, with 'unlimited' read as the default. */
   readonly runs: number;
   readonly checkpoint: boolean;
+  readonly maxAgeSeconds: number;
   /** Absent if outages are not told from poisons. */
-  readonly outage?: { readonly patienceMs: number; readonly healthCheck?: HealthCheck };
+  readonly outage?: { readonly patienceMs: number; readonly isOutageError?: (error: unknown) => unknown };
 }
 
 interface PolicyOptions extends ScheduleOptions {
   readonly rules?: readonly Rule[];
   readonly whenExhausted?: 'dead-letter' | 'hold';
   readonly checkpoint?: boolean;
-  readonly outage?: OutageOptions | boolean;
+  readonly maxAgeSeconds?: number;
+  readonly outage?:
+    | boolean
+    | { readonly patienceSeconds?: number; readonly isOutageError?: (error: unknown) => unknown };
 }
 
 const DEFAULT_PATIENCE_SECONDS = 3_600;
@@ -50,10 +53,10 @@ export function toPolicy(options: PolicyOptions): Policy {
     ({ attempts }) => (attempts === 'unlimited' ? DEFAULT_ATTEMPTS : attempts) - 1,
   );
   const runs = retries.reduce((sum, count) => sum + count, 1);
-  const { checkpoint = false, outage = true } = options;
-  const { healthCheck, patienceSeconds = DEFAULT_PATIENCE_SECONDS } = typeof outage === 'object' ? outage : {};
-  const watch = outage ? { healthCheck, patienceMs: patienceSeconds * 1000 } : undefined;
-  return { rules, otherwise, runs, checkpoint, outage: watch };
+  const { checkpoint = false, maxAgeSeconds = Infinity, outage = true } = options;
+  const { isOutageError, patienceSeconds = DEFAULT_PATIENCE_SECONDS } = typeof outage === 'object' ? outage : {};
+  const watch = outage ? { isOutageError, patienceMs: patienceSeconds * 1000 } : undefined;
+  return { rules, otherwise, runs, checkpoint, maxAgeSeconds, outage: watch };
 }
 
 /** Synth assumes the default attempts, so only the handler can tell whether its own could outrun the backstop. */

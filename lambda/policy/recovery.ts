@@ -1,5 +1,5 @@
 import type { Delivery, Group } from '../core/delivery.js';
-import { type History, hasEverCrashed, lastRunCrashed } from '../core/history.js';
+import { type History, hasEverCrashed, isSpared, lastRunCrashed } from '../core/history.js';
 import type { QueueLimits } from '../core/settings.js';
 import { isLastReceive } from './budget.js';
 import type { Decision } from './decision.js';
@@ -62,7 +62,7 @@ export function planRecovery(
 
   // A suspect's last run crashed, or one of its runs timed out. Its group gets the invocation to itself, unless a group
   // with no suspect has been passed over too often. Then it is the suspects that make way.
-  const suspects = running.filter(({ toRun }) => toRun.some((history) => lastRunCrashed(history) || history.timedOut));
+  const suspects = running.filter(({ toRun }) => toRun.some(isSuspect));
   const isOverdue = running.some((one) => !suspects.includes(one) && one.passedOver > MAX_PASSED_OVER);
   const suspectRunsAlone = suspects.length > 0 && !isOverdue;
   const inTheWay = suspectRunsAlone ? running.filter((one) => one !== suspects[0]) : suspects;
@@ -78,6 +78,11 @@ export function planRecovery(
     unexplained: groupsOf(unexplained),
     mustReturn: all.flat().some((one) => historyOf(one).settled && isLastReceive([one], limits)),
   };
+}
+
+/** Sparing wipes out a count of crashes, but gives no cause to think that the next run will end. */
+function isSuspect(history: History): boolean {
+  return lastRunCrashed(history) || (isSpared(history) && hasEverCrashed(history)) || history.timedOut === true;
 }
 
 /** The histories of the messages that would run, up to the first that is known to stay in the queue. */

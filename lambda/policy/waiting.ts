@@ -1,8 +1,8 @@
 // What becomes of a message that is received while a wait is on its record.
 
-import { currentWait, type History } from '../core/history.js';
+import { currentWait, type History, withAllAttempts } from '../core/history.js';
 import type { Instruction } from '../core/instruction.js';
-import { holdOrLimit, toVerdict, withAllAttempts } from './charge.js';
+import { holdOrLimit, toVerdict } from './charge.js';
 import type { Decision, Situation } from './decision.js';
 
 /** SQS's clock and ours may differ by this much. */
@@ -48,7 +48,15 @@ export function obey(situation: Situation, instruction: Instruction): History {
   const { held, ...history } = situation.history;
   const obeyed = { ...history, obeyed: instruction.version };
   if (instruction.action === 'retry')
-    return held ? { ...withAllAttempts(obeyed), excused: undefined, doubted: undefined } : obeyed;
+    return held
+      ? {
+          ...withAllAttempts(obeyed),
+          wait: obeyed.wait && { ...obeyed.wait, state: 'retrying' },
+          excused: undefined,
+          doubted: undefined,
+          firstFailedAt: undefined,
+        }
+      : obeyed;
   const verdict = toVerdict(situation, 'skipped', history.wait?.error ?? 'none on record', history.attempts);
   return { ...obeyed, started: undefined, verdict };
 }

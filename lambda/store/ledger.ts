@@ -88,9 +88,13 @@ export class BatchLedger {
 
   /** Marks a message that was found started for as long as `check` takes, in case the health check is what crashes. */
   async whileChecking<T>(delivery: Delivery, check: () => Promise<T>): Promise<T> {
-    await this.write(delivery, { checking: true }, this.deadline.readUntil);
+    await this.write(
+      delivery,
+      { checkCrashes: (this.historyOf(delivery).checkCrashes ?? 0) + 1 },
+      this.deadline.readUntil,
+    );
     const answer = await check();
-    await this.write(delivery, { checking: undefined });
+    await this.write(delivery, { checkCrashes: undefined });
     return answer;
   }
 

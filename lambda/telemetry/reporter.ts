@@ -10,7 +10,7 @@ import {
   TASKS,
   type Task,
 } from '../core/log-entry.js';
-import type { OutageRecord, Sign } from '../core/outage.js';
+import type { Outage, OutageRecord, Sign } from '../core/outage.js';
 import type { Platform } from '../core/platform.js';
 import { counted, safeJson } from '../core/text.js';
 import { REASONS, type Verdict } from '../core/verdict.js';
@@ -31,9 +31,8 @@ export interface Subject {
 /** An entry before its stack trace is formatted. */
 type Line = LogEntry & { readonly thrown?: unknown };
 
-const SIGN_WORDS: Readonly<Record<Sign, string>> = {
-  breadth: 'messages of several groups fail and none succeeds',
-  error: 'an error says so and no run succeeds',
+const SIGN_WORDS: Readonly<Record<Outage['sign'], string>> = {
+  breadth: 'most messages fail',
   'health-check': 'healthCheck fails',
 };
 
@@ -59,8 +58,15 @@ export class Reporter {
     this.count('Succeeded');
   }
 
-  waiting(delivery: Delivery, state: 'retrying' | 'postponed' | 'spared', failure: Failure, waitSeconds: number): void {
-    this.count(state === 'spared' ? 'Spared' : 'Retried');
+  waiting(
+    delivery: Delivery,
+    state: 'retrying' | 'postponed' | 'spared',
+    failure: Failure,
+    waitSeconds: number,
+    sign?: Sign,
+  ): void {
+    // `Spared` sets off the outage alarm, which one message's error is not enough for.
+    this.count(sign && sign !== 'error' ? 'Spared' : 'Retried');
     const what = {
       retrying: 'failed; retrying',
       postponed: 'is postponed and not spent; it runs again',
@@ -75,7 +81,7 @@ export class Reporter {
   outageChanged(before: OutageRecord, after: OutageRecord): void {
     const [was, is] = [before.outage, after.outage];
     if (was && was.since !== is?.since) {
-      const werePoisons = after.dismissedAt !== before.dismissedAt;
+      const werePoisons = after.poisons !== before.poisons;
       const message = werePoisons ? 'it was no outage: a follower has succeeded' : 'the outage has ended';
       this.log('warn', { message, event: 'outage', state: werePoisons ? 'dismissed' : 'ended' });
     }
@@ -83,9 +89,16 @@ export class Reporter {
       const message = `an outage has begun: ${SIGN_WORDS[is.sign]}. Messages wait, and keep their attempts`;
       this.log('error', { message, event: 'outage', state: 'began', error: is.error });
     }
-    if (is?.gaveUp && is.gaveUp.at !== was?.gaveUp?.at) {
+    const [givenUp] = after.givenUp;
+    if (givenUp && !before.givenUp.includes(givenUp)) {
       const message = 'the outage goes on, so one message is given up to see whether its follower succeeds';
-      this.log('error', { message, event: 'outage', state: 'gave-up', groupId: is.gaveUp.groupId });
+      this.log('error', {
+        message,
+        event: 'outage',
+        state: 'gave-up',
+        messageId: givenUp.messageId,
+        groupId: givenUp.groupId,
+      });
     }
   }
 

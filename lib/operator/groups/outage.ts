@@ -5,8 +5,6 @@ import {
   type OutageRecord,
   outageId,
   parseOutageRecord,
-  parseSuccess,
-  successId,
   toNextOutageRow,
 } from '../../../lambda/core/outage.js';
 import { readRows } from '../ledger/read-rows.js';
@@ -18,9 +16,9 @@ const WRITES = 10;
 
 /** The outage that is going on, if there is one. This and `dismissOutage` need no index. */
 export async function readOutage(ledger: Ledger): Promise<{ record: OutageRecord; outage: Outage | undefined }> {
-  const [row, success] = await readRows(ledger, [outageId(ledger.queueName), successId(ledger.queueName)]);
+  const [row] = await readRows(ledger, [outageId(ledger.queueName)]);
   const record = parseOutageRecord(row);
-  return { record, outage: currentOutage(record, parseSuccess(success), ledger.clock.now()) };
+  return { record, outage: currentOutage(record, ledger.clock.now()) };
 }
 
 /**

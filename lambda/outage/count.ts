@@ -1,0 +1,51 @@
+// Whether most messages fail. Each message counts as failed once, however often it is retried, and one success cancels
+// one failure. From the oldest to the newest:
+//
+//   S S F F F      The latest three failures lead by three: an outage.
+//   F x 40, S      They lead by 39: still an outage.
+//   F S F S F      No stretch of them leads by more than one: poisons.
+
+import type { FirstFailure, OutageRecord } from '../core/outage.js';
+
+type Count = Pick<OutageRecord, 'evidence' | 'successes'>;
+
+/** How long each list in the queue's row can be. */
+export const KEPT = 64;
+const LEAD_OF_AN_OUTAGE = 3;
+const RELATED_WITHIN_MS = 3_600_000;
+
+/** Whether the latest failures, of at least two groups, outnumber the successes since then by `lead`. */
+export function mostFail(count: Count, lead = LEAD_OF_AN_OUTAGE): boolean {
+  const secondGroup = count.evidence.findIndex(({ groupId }) => groupId !== count.evidence[0]?.groupId);
+  return secondGroup > 0 && Math.max(...leads(count).slice(secondGroup)) >= lead;
+}
+
+/** The record as it bears on a failure at the time `at`. Unless an outage is on, last week's poisons do not. */
+export function relatedTo(record: OutageRecord, at: number): OutageRecord {
+  if (record.outage) return record;
+  return { ...record, evidence: record.evidence.filter((failure) => failure.at > at - RELATED_WITHIN_MS) };
+}
+
+export function addToCount(count: Count, failures: readonly FirstFailure[], startTimes: readonly number[]): Count {
+  const successes = [...new Set([...count.successes, ...startTimes])].sort((a, b) => b - a).slice(0, KEPT);
+  const byMessage = new Map([...failures, ...count.evidence].map((failure) => [failure.messageId, failure]));
+  // A failure with a full list of successes after it can never lead.
+  const useful = [...byMessage.values()].filter(({ at }) => at > (successes[KEPT - 1] ?? 0));
+  return { successes, evidence: useful.sort((a, b) => b.at - a.at).slice(0, KEPT) };
+}
+
+/**
+ * Whether the count has changed in a way that is worth a write, since every invocation shares the one row. Successes
+ * are, while they have failures to cancel. A failure is, until the lead is beyond doubt. One that is left out then is
+ * offered again whenever its message fails.
+ */
+export function isNews(before: OutageRecord, after: Count): boolean {
+  if (Math.max(0, ...leads({ ...before, successes: after.successes })) < Math.max(0, ...leads(before))) return true;
+  const added = after.evidence.find((failure) => !before.evidence.includes(failure));
+  return added !== undefined && !mostFail(relatedTo(before, added.at), KEPT / 2);
+}
+
+/** By how many the latest failure outnumbers the successes since it, then the latest two, and so on. */
+function leads({ evidence, successes }: Count): number[] {
+  return evidence.map(({ at }, index) => index + 1 - successes.filter((success) => success > at).length);
+}
