@@ -94,6 +94,9 @@ export interface Failure {
   readonly history: History;
 }
 
+/** Writes on receive 7 have versions from 700 up, so a write left over from receive 6 always loses. */
+export const VERSIONS_PER_RECEIVE = 100;
+
 export const NO_HISTORY: History = { version: 0, attempts: 0, failures: {}, postponed: 0 };
 
 const flag = optional(oneOf(true));

@@ -1,14 +1,19 @@
 import { toBodyRow } from '../core/bodies.js';
 import type { Deadline } from '../core/deadline.js';
 import type { Delivery, Group } from '../core/delivery.js';
-import { type History, lastRunCrashed, NO_HISTORY, parseHistory, toHistoryRow, type Waiting } from '../core/history.js';
+import {
+  type History,
+  lastRunCrashed,
+  NO_HISTORY,
+  parseHistory,
+  toHistoryRow,
+  VERSIONS_PER_RECEIVE,
+  type Waiting,
+} from '../core/history.js';
 import { fitsInTable, type Instruction, instructionId, parseInstruction } from '../core/instruction.js';
 import type { Row } from '../core/ledger.js';
 import type { Verdict } from '../core/verdict.js';
 import type { Calls, Rows } from './calls.js';
-
-/** Writes on receive 7 have versions from 700 up, so a write left over from receive 6 always loses. */
-const VERSIONS_PER_RECEIVE = 100;
 
 type NewWait = Pick<Waiting, 'state' | 'error' | 'attempt' | 'attempts' | 'until' | 'giveUpAt'>;
 
