@@ -98,8 +98,8 @@ describe('groups', () => {
     const { startTimes, awsCalls } = await story(ten, { any: act }, { waitSeconds: 3, jitter: 0 });
 
     expect(new Set(Object.values(startTimes).map(([, second]) => second)).size).toBe(1);
-    // Each group's wait begins and ends. The other read, three pieces of evidence and a success are about outages.
-    expect(awsCalls).toEqual({ PutItem: 2 * 10 + 3 + 1, ChangeMessageVisibilityBatch: 1, BatchGetItem: 1 + 1 });
+    // Each group's wait begins and ends.
+    expect(awsCalls).toEqual({ PutItem: 2 * 10, ChangeMessageVisibilityBatch: 1, BatchGetItem: 1 });
   });
 });
 

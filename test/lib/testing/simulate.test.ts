@@ -14,11 +14,11 @@ test('the timeline tells each delivery, attempt and wait', async () => {
     '0.01 s  delivery of #1 #2',
     '0.01 s    #1 (a) starts attempt 1',
     '0.01 s    #1 attempt 1 of 5 failed; retrying in 4 s [Error: two\\nlines]',
-    '4.04 s  delivery of #1 #2',
-    '4.05 s    #1 (a) starts attempt 2',
-    '4.05 s    #1 returned',
-    '4.06 s    #2 (a) starts attempt 1',
-    '4.06 s    #2 returned',
+    '4.03 s  delivery of #1 #2',
+    '4.04 s    #1 (a) starts attempt 2',
+    '4.04 s    #1 returned',
+    '4.05 s    #2 (a) starts attempt 1',
+    '4.05 s    #2 returned',
   ]);
 });
 
