@@ -17,6 +17,8 @@ export interface Notes {
 export interface FileMessage extends WireMessage, Notes {
   /** Where it begins in the user's file. */
   readonly line: number;
+  /** The id that SQS gave it, if it was saved from a receive or an event. */
+  readonly messageId?: string | undefined;
 }
 
 interface LineFields extends Omit<WireMessage, 'attributes'>, Notes {

@@ -22,6 +22,7 @@ export function readReceived(json: RecordJson): FileMessage {
   const text = (name: string): string | undefined => json.text(name, given(system.get(name)));
   return {
     line: json.line,
+    messageId: json.text('MessageId', given(fields.get('MessageId'))),
     groupId: text('MessageGroupId') ?? json.fail(NO_GROUP),
     body: json.body(given(fields.get('Body'))),
     // With its old id, or with none on a queue that deduplicates by content, SQS would drop it as its own repeat.

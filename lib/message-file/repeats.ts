@@ -9,8 +9,8 @@ export interface Repeat {
   readonly earlierLine: number;
 }
 
-const digestOf = (key: string): Buffer => createHash('sha256').update(key).digest();
-const fingerprintOf = (digest: Buffer): number => digest.readUIntBE(0, 6);
+export const digestOf = (key: string): Buffer => createHash('sha256').update(key).digest();
+export const fingerprintOf = (digest: Buffer): number => digest.readUIntBE(0, 6);
 
 /** Finds two messages with one key. It keeps a number for each, and reads them again only if two numbers match. */
 export class Repeats {

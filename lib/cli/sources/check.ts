@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { counted } from '../../../lambda/core/text.js';
+import { Copies } from '../../message-file/copies.js';
 import type { FileMessage } from '../../message-file/format.js';
 import { LineError } from '../../message-file/line-error.js';
 import { Repeats } from '../../message-file/repeats.js';
@@ -37,8 +38,10 @@ export async function checkAndCopy(
     state?.deduplicatesByGroup ? `${groupId} ${key}` : key;
   const ids = new Repeats((message) => message.deduplicationId && scoped(message, message.deduplicationId));
   const bodies = new Repeats((message) => (message.deduplicationId ? undefined : scoped(message, message.body)));
+  const copies = new Copies();
 
   for await (const message of messages) {
+    if (copies.isCopy(message)) continue;
     if (!matches(message.groupId, factsOf(message))) {
       leave(message);
       continue;
@@ -68,6 +71,7 @@ export async function checkAndCopy(
         'it drops each such repeat that has no deduplicationId of its own.',
     );
   }
+  if (copies.count > 0) note(`Left out ${counted(copies.count, 'repeat')} of a message with the same MessageId.`);
   return origin.digest('hex');
 }
 

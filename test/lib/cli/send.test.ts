@@ -51,6 +51,41 @@ describe('a line that SQS would drop as a repeat', () => {
   });
 });
 
+describe('a message that was saved more than once', () => {
+  const saved = (id, Body = id) => ({ MessageId: id, Body, Attributes: { MessageGroupId: 'a' } });
+  const drained = (id, body = id) => ({ groupId: 'a', body, deadLetter: { messageId: id } });
+  const received = (ReceiptHandle) => ({ Messages: ['m1', 'm2'].map((id) => ({ ...saved(id), ReceiptHandle })) });
+  const event = {
+    Records: ['m1', 'm2'].map((id) => ({ messageId: id, body: id, attributes: { MessageGroupId: 'a' } })),
+  };
+
+  test.each([
+    ['three outputs of receive-message', ['r1', 'r2', 'r3'].map(received)],
+    ['three events', [event, event, event]],
+    ['three drains', ['m1', 'm1', 'm2', 'm1', 'm2', 'm2'].map((id) => drained(id))],
+    ['one of each', [received('r1'), event, drained('m1'), drained('m2')]],
+  ])('is sent once: %s', async (_, lines) => {
+    const { unjam, arrived } = setUp();
+    const { code, stderr } = await unjam('send -', jsonLines(lines));
+    expect([code, stderr, byGroup(arrived)]).toEqual([0, expect.stringContaining('4 repeats'), { a: ['m1', 'm2'] }]);
+  });
+
+  test.each([saved, drained])('is refused if only one copy was mended: %p', async (form) => {
+    const { unjam, arrived } = setUp();
+    const { stderr } = await unjam('send -', jsonLines([form('m1'), form('m2'), form('m1', 'mended')]));
+    expect([stderr, arrived]).toEqual([
+      expect.stringContaining('line 3: Its MessageId "m1" is also that of line 1'),
+      [],
+    ]);
+  });
+
+  test('is not confused with another that has the same body', async () => {
+    const { unjam, arrived } = setUp();
+    await unjam('send -', jsonLines([saved('m1', 'same'), saved('m2', 'same')]));
+    expect(byGroup(arrived)).toEqual({ a: ['same', 'same'] });
+  });
+});
+
 describe('after a failure midway, sending the unsent file completes the job', () => {
   test('when one group stops', async () => {
     const { unjam, write, read, files, arrived } = setUp();

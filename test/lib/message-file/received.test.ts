@@ -40,7 +40,14 @@ test.each([
   ['its records alone', indented(RECORD).repeat(2)],
 ])('%s gives the messages as they were sent, each with a new deduplication id', async (_, content) => {
   const attributes = { logo: { DataType: 'Binary.gif', BinaryValue: Buffer.of(0, 255) } };
-  const message = { groupId: 'a', body: BODY, attributes, traceHeader, deduplicationId: expect.any(String) };
+  const message = {
+    messageId: 'm',
+    groupId: 'a',
+    body: BODY,
+    attributes,
+    traceHeader,
+    deduplicationId: expect.any(String),
+  };
   const messages = await read(content);
   expect(messages).toEqual([message, message]);
   expect(new Set(['old', ...messages.map(({ deduplicationId }) => deduplicationId)]).size).toBe(3);
