@@ -1,16 +1,8 @@
 // Reads what the user's code has thrown: its reason, its cause, and whether it names an outage.
 
 export { patternOf } from './cause.js';
+export { causeChain, errorsIn, MAX_MEMBERS, membersOf } from './links.js';
 export { namesAnOutage } from './outage.js';
+export { orElse, property, shortened, textOf } from './read.js';
+export { describe, stackFrames } from './reason.js';
 export { isAwsThrottle } from './throttle.js';
-export {
-  causeChain,
-  describe,
-  errorsIn,
-  membersOf,
-  orElse,
-  property,
-  shortened,
-  stackFrames,
-  textOf,
-} from './thrown.js';

@@ -1,47 +1,50 @@
-import { errorsIn, httpStatusOf, property, textOf } from './thrown.js';
+import { linkedErrors, wrappedBy } from './links.js';
+import { httpStatusOf, nameOf, property, textOf } from './read.js';
+import { CODES, CODES_IN_TEXT, PHRASES, STATUSES, TOO_FAST } from './signs.js';
+import { statusIn } from './status.js';
+import { messageOf, QUOTED } from './text.js';
+import { isAwsThrottle } from './throttle.js';
 
-/** Too many requests, bad gateway, unavailable, gateway timeout. A plain 500 is often the request's own doing. */
-const STATUSES = [429, 502, 503, 504];
-
-/** A name that does not exist (ENOTFOUND) is not here: waiting does not mend it, and a message can supply one. */
-const CODES = [
-  // Node's sockets and resolver. ECONNABORTED is also axios's timeout.
-  ...['ECONNREFUSED', 'ECONNRESET', 'ECONNABORTED', 'EPIPE', 'ETIMEDOUT', 'EHOSTUNREACH', 'ENETUNREACH', 'EAI_AGAIN'],
-  // fetch
-  ...['UND_ERR_SOCKET', 'UND_ERR_CONNECT_TIMEOUT', 'UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'],
-  // PostgreSQL: shutting down, crashed, starting up, too many connections, and a pooler that cannot reach it.
-  ...['57P01', '57P02', '57P03', '53300', '08001', '08006'],
-];
-
-/** Errors that have no code: pg's, and what the AWS SDK makes of a socket's error under Jest. */
-const MESSAGES = [
-  /^Connection terminated (unexpectedly|due to connection timeout)$/,
-  /^timeout (expired|exceeded when trying to connect)$/,
-  /^AWS SDK error wrapper for \w+: (connect ECONNREFUSED|read ECONNRESET|socket hang up)/,
-];
-
-/** Most AWS services throttle with status 400, so only the name tells. */
-const AWS_THROTTLES =
-  /Throttl|^(ProvisionedThroughputExceededException|RequestLimitExceeded|TooManyRequestsException)$/;
+/** Where a client names the kind of an error. */
+const LABEL_FIELDS = ['constructor.name', 'code', 'codeName', 'errorCode', 'type', 'meta.code', 'data.error'];
+const MAX_LABEL = 100;
 
 /** Whether the error, or any within it, says that something the function depends on is down or overloaded. */
 export function namesAnOutage(error: unknown): boolean {
-  return errorsIn(error).some(
-    (one) => isConnectionFault(one) || STATUSES.includes(httpStatusOf(one) ?? 0) || isAwsFault(one),
-  );
+  return linkedErrors(error).some(saysSo);
 }
 
-function isConnectionFault(error: unknown): boolean {
-  // `TimeoutError` is the name that `AbortSignal.timeout()` and the AWS SDK give to a request with no reply.
-  return (
-    CODES.includes(textOf(error, 'code')) ||
-    textOf(error, 'name') === 'TimeoutError' ||
-    MESSAGES.some((pattern) => pattern.test(textOf(error, 'message')))
+function saysSo(error: unknown): boolean {
+  const labels = [nameOf(error), ...LABEL_FIELDS.map((path) => textOf(error, path))].map((one) =>
+    one.slice(0, MAX_LABEL),
   );
+  // What is in quotes is the request's or the row's. The names of fields stay, for `{"status":503}`.
+  const text = messageOf(error).replace(QUOTED, (quoted, at, all) =>
+    isKey(quoted, all[at + quoted.length]) ? quoted : '""',
+  );
+  const status = httpStatusOf(error) || statusIn(text) || 0;
+  const isAway = STATUSES.some((one) => one === status || one === property(error, 'code'));
+  if (isAway || isAwsFault(error) || labels.some((label) => matches(CODES, label))) return true;
+
+  const sayings = [text.toLowerCase(), ...labels.map(asWords)];
+  if (sayings.some((saying) => TOO_FAST.test(saying))) return true;
+  // A server that calls the request wrong is up, whatever it goes on to say.
+  if (status >= 400 && status < 500) return false;
+  // fetch says this for a bad address too, so it counts only where the cause has been lost.
+  if (/\bfetch failed$/.test(text) && wrappedBy(error) === undefined) return true;
+  return matches(CODES_IN_TEXT, text) || sayings.some((saying) => matches(PHRASES, saying));
 }
+
+const matches = (patterns: readonly RegExp[], text: string): boolean => patterns.some((pattern) => pattern.test(text));
+
+const isKey = (quoted: string, next: string | undefined): boolean => next === ':' && /^"\w+"$/.test(quoted);
+
+/** `APIConnectionTimeoutError` becomes "api connection timeout error", and `CONNECTION_CLOSED` "connection closed". */
+const asWords = (label: string): string =>
+  label.replace(/[_-]|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, ' ').toLowerCase();
 
 function isAwsFault(error: unknown): boolean {
   const status = property(error, '$metadata.httpStatusCode');
   // The SDK's own `$fault` says "client" for every error that the service's model does not list, even with status 500.
-  return typeof status === 'number' && (status >= 500 || AWS_THROTTLES.test(textOf(error, 'name')));
+  return typeof status === 'number' && (status >= 500 || isAwsThrottle(nameOf(error)));
 }

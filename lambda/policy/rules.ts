@@ -1,6 +1,6 @@
 import { type Checks, checkOptions, refuse } from '../core/checks.js';
 import { oneOf } from '../core/shape.js';
-import { causeChain, errorsIn, membersOf, property } from '../errors/index.js';
+import { causeChain, errorsIn, MAX_MEMBERS, membersOf, property } from '../errors/index.js';
 import { ask } from './callbacks.js';
 import { SCHEDULE_CHECKS, type ScheduleOptions } from './schedule.js';
 
@@ -74,7 +74,8 @@ function isExplainedBy(matched: readonly unknown[], error: unknown, unopened: Se
   return causeChain(error).some((link) => {
     if (matched.includes(link)) return true;
     const members = unopened.delete(link) ? membersOf(link) : [];
-    return members.length > 0 && members.every((member) => isExplainedBy(matched, member, unopened));
+    const areAllRead = members.length > 0 && members.length < MAX_MEMBERS;
+    return areAllRead && members.every((member) => isExplainedBy(matched, member, unopened));
   });
 }
 

@@ -109,7 +109,7 @@ test.each([
   ['a plain object with a status', { statusCode: 502 }, true],
   ['a name that does not exist', coded('ENOTFOUND'), false],
   ['a message that only mentions one', new Error('order 503 has ECONNREFUSED in its note'), false],
-  ["the message's own timeout", new MessageTimeout('still running'), false],
+  ["the message's own timeout", new MessageTimeout("still running after 27.0 s, at the invocation's deadline"), false],
   ['a bug', new TypeError('order is undefined'), false],
   ['null', null, false],
 ])('whether %s is an outage', (_, error, expected) => {
