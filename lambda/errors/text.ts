@@ -21,7 +21,7 @@ const PASTED: readonly (readonly [RegExp, string])[] = [
   // Knex: insert into `users` (`email`) values ('ann') - the driver's message
   [/(^|: )(?:select (?=\d|.* from )|(insert into \S+|update \S+(?= set )|delete from \S+)).* - /s, '$1$2 '],
   // Prisma: Invalid `prisma.users.create()` invocation:⏎⏎the arguments or the source⏎its own message
-  [/Invalid `([^`]+)` invocation.*\n(?=.)/s, '$1: '],
+  [/Invalid `([^`]+)` invocation.*?\n(?=[A-Z])/s, '$1: '],
   // graphql-request: its own message: {"response":…,"request":{"variables":…}}
   [/: \{"response":.*/s, ''],
 ];

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { deadLetterOn, discardOn } from 'sqs-unjam';
+import { discardOn } from 'sqs-unjam';
 import { namesAnOutage, patternOf, describe as reasonOf } from '../../../lambda/errors/index.js';
 import { fail, group, range, story } from '../../support/stories.js';
 import { COLLECTED, thrownBy } from './collected.js';
@@ -112,11 +112,7 @@ test.each([
 test("a rule does not look into a library's own links, so no discardOn drops more than it did", async () => {
   class Gone extends Error {}
   const thrown = withFields('no', { parent: new Gone(), detail: new Gone(), errors: [new Gone()] });
-  const { of } = await story(
-    group('a', 1),
-    { a1: () => fail(thrown) },
-    { rules: [discardOn(Gone), deadLetterOn(Gone)] },
-  );
+  const { of } = await story(group('a', 1), { a1: () => fail(thrown) }, { rules: [discardOn(Gone)] });
   expect(of('a1').verdict.reason).toBe('attempts-exhausted');
 });
 
