@@ -28,6 +28,15 @@ test('by default the bundle keeps class names, has a source map and leaves out t
   expect(process.env.PATH).toBe(PATH);
 });
 
+test("a tracer can replace the bundle's export, also after a footer of the user's", () => {
+  const folder = bundled('handler.ts', { footer: 'console.log(1)' });
+  const wrap = `const bundle = require('./index.js');
+    const { handler } = bundle;
+    Object.defineProperty(bundle, 'handler', { value: () => typeof handler });
+    console.log(bundle.handler());`;
+  expect(execFileSync(process.execPath, ['-e', wrap], { cwd: folder, encoding: 'utf8' })).toBe('1\nfunction\n');
+});
+
 // The folder is outside the project, where only a bundled SDK can be found.
 test.each([
   ['a list of externals that does not name it', { externalModules: [] }, 'index.js'],

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -19,7 +19,7 @@ const grants = granted(template).filter((grant) => !grant.startsWith('logs:'));
 test("the table of variables lists the handler's", () => {
   const listed = [...page(PAGE).matchAll(/^\| `(UNJAM_\w+)`/gm)].map(([, name]) => name);
   expect(listed.sort()).toEqual(
-    Object.keys(variables)
+    Object.keys(synth({ keepBodies: true }).variables)
       .filter((name) => name !== 'NODE_OPTIONS')
       .sort(),
   );
@@ -33,9 +33,10 @@ test("the esbuild command gives the construct's bundle", () => {
       new App({ outdir: out, context: { 'aws:cdk:enable-asset-metadata': true } }),
     );
     const [command] = samples(PAGE, 'sh');
-    const [, flags] = command.replaceAll("'", '').match(/^npx esbuild handler\.ts (.*) --outfile=build\/index\.js\n$/);
-    const args = [ENTRY, ...flags.split(' '), `--outfile=${join(out, 'index.js')}`, '--log-level=error'];
-    execFileSync(require.resolve('esbuild/bin/esbuild'), args, { cwd: ROOT });
+    const here = command
+      .replace('npx esbuild handler.ts', `"${require.resolve('esbuild/bin/esbuild')}" "${ENTRY}" --log-level=error`)
+      .replace('build/index.js', `"${join(out, 'index.js')}"`);
+    execSync(here, { cwd: ROOT });
 
     const bundleIn = (folder) => readFileSync(join(out, folder, 'index.js'), 'utf8');
     expect(bundleIn('.')).toBe(bundleIn(resource(consumer.function).Metadata['aws:asset:path']));
@@ -105,13 +106,15 @@ describe('the Terraform sample', () => {
       maxReceiveCount: String(RedrivePolicy.maxReceiveCount),
     });
     const { KeySchema, AttributeDefinitions, TimeToLiveSpecification, GlobalSecondaryIndexes } = ours.Ledger.Properties;
-    expect(hcl).toContain(`\n  hash_key     = "${KeySchema[0].AttributeName}"`);
-    // Of two lines with one name, such as the table's hash_key and the index's, this has the later.
+    const indexKeys = [...hcl.matchAll(/key_schema \{\n +attribute_name = "(\w+)"\n +key_type += "(\w+)"/g)];
+    expect(indexKeys.map(([, AttributeName, KeyType]) => ({ AttributeName, KeyType }))).toEqual(
+      GlobalSecondaryIndexes[0].KeySchema,
+    );
+    // Of two lines with one name, such as the table's `name` and the index's, this has the later.
     expect(resource('aws_dynamodb_table', 'ledger')).toMatchObject({
+      hash_key: KeySchema[0].AttributeName,
       for_each: `[${AttributeDefinitions.map(({ AttributeName }) => AttributeName).join(', ')}]`,
       name: GlobalSecondaryIndexes[0].IndexName,
-      hash_key: GlobalSecondaryIndexes[0].KeySchema[0].AttributeName,
-      range_key: GlobalSecondaryIndexes[0].KeySchema[1].AttributeName,
       projection_type: GlobalSecondaryIndexes[0].Projection.ProjectionType,
       attribute_name: TimeToLiveSpecification.AttributeName,
     });
@@ -125,6 +128,10 @@ describe('the Terraform sample', () => {
       batch_size: String(ours.Mapping.Properties.BatchSize),
       function_response_types: '[ReportBatchItemFailures]',
     });
+  });
+
+  test('does not end a pause at the next apply', () => {
+    expect(resource('aws_lambda_event_source_mapping').ignore_changes).toBe('[enabled]');
   });
 
   test("has the construct's grants", () => {
