@@ -1,19 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { SpanStatusCode } from '@opentelemetry/api';
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
 import { simulate, sleep } from 'sqs-unjam/testing';
-import { ROOT, saveSamples } from '../support/manual.js';
 import { range } from '../support/stories.js';
+import { useSamples } from './use-samples.js';
 
-// Inside the checkout, so that the recipes find its packages.
-mkdirSync(join(ROOT, '.cache'), { recursive: true });
-const folder = mkdtempSync(join(ROOT, '.cache/recipes-'));
-saveSamples('recipes.md', folder);
-afterAll(() => rmSync(folder, { recursive: true }));
+const pathOf = useSamples('recipes.md');
 afterEach(() => jest.restoreAllMocks());
 
 const setVariables = (variables) => jest.replaceProperty(process, 'env', { ...process.env, ...variables });
@@ -23,18 +18,9 @@ const inOneGroup = (...bodies) => bodies.map((body) => ({ groupId: 'a', body }))
 async function follow(recipe, messages) {
   const printed = [];
   jest.spyOn(console, 'log').mockImplementation((value) => printed.push(String(value)));
-  const simulation = await simulate(require(join(folder, recipe)).handler, messages, { hangAfterMs: 50_000 });
+  const simulation = await simulate(require(pathOf(recipe)).handler, messages, { hangAfterMs: 50_000 });
   return { printed, fates: simulation.messages.map(({ fate, verdict }) => verdict?.reason ?? fate) };
 }
-
-test("SNS's envelope is unwrapped with every digit, and anything else is an invalid body", async () => {
-  const wrapped = (Message) => JSON.stringify({ Type: 'Notification', Message });
-  const messages = inOneGroup('{"orderId":1}', wrapped('text'), wrapped('{"orderId":1234567890123456789}'));
-  expect(await follow('sns.ts', messages)).toEqual({
-    printed: ['1234567890123456789'],
-    fates: ['invalid-body', 'invalid-body', 'succeeded'],
-  });
-});
 
 test('each event type reaches its own case, and an unknown one is an invalid body', async () => {
   const event = (type, detail) => JSON.stringify({ source: 'shop', 'detail-type': type, detail });
@@ -96,7 +82,7 @@ test('while groups overlap, each log line and span belongs to its own message', 
 });
 
 test('a bulk insert into PostgreSQL keeps every healthy row, in order, around one that breaks a constraint', () => {
-  const script = [join(__dirname, 'bulk-insert.ts'), join(folder, 'bulk.ts')];
+  const script = [join(__dirname, 'bulk-insert.ts'), pathOf('bulk.ts')];
   const output = execFileSync(process.execPath, ['--liftoff-only', '--require', 'tsx/cjs', ...script], {
     env: process.env,
   });

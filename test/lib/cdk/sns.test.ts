@@ -66,20 +66,17 @@ describe('with an encryptionKey', () => {
   });
 });
 
-test("the manual's handler unwraps the envelope, and dead-letters a bad payload whole, without a run", async () => {
+test("the manual's handler unwraps the envelope with every digit, and dead-letters a bad payload whole, at once", async () => {
   const log = jest.spyOn(console, 'log').mockImplementation(() => {});
-  const bodies = ['{"number":1}', 'not JSON', '{"number":"3"}', '{"number":4}'].map((Message, index) =>
-    JSON.stringify({ Type: 'Notification', MessageId: `sns-${index + 1}`, Message }),
-  );
+  const wrapped = (Message) => JSON.stringify({ Type: 'Notification', Message });
+  const bad = [wrapped('not JSON'), wrapped('{"orderId":"3"}'), '{"orderId":4}'];
+  const bodies = [wrapped('{"orderId":1}'), ...bad, wrapped('{"orderId":1234567890123456789}')];
   const { messages, deadLetters } = await simulate(
     handler,
     bodies.map((body) => ({ groupId: 'group', body })),
   );
 
-  expect(log.mock.calls.flat()).toEqual([
-    'shipping order 1, published as sns-1',
-    'shipping order 4, published as sns-4',
-  ]);
-  expect(deadLetters.map(({ body }) => body)).toEqual([bodies[1], bodies[2]]);
-  expect(messages.map(({ receives }) => receives)).toEqual([1, 1, 1, 1]);
+  expect(log.mock.calls.flat()).toEqual(['shipping order 1', 'shipping order 1234567890123456789']);
+  expect(deadLetters.map(({ body }) => body)).toEqual(bad);
+  expect(messages.map(({ receives }) => receives)).toEqual([1, 1, 1, 1, 1]);
 });
