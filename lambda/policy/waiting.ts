@@ -1,6 +1,6 @@
 // What becomes of a message that is received while a wait is on its record.
 
-import { currentWait, type History, VERSIONS_PER_RECEIVE, withAllAttempts } from '../core/history.js';
+import { currentWait, type History, withAllAttempts } from '../core/history.js';
 import type { Instruction } from '../core/instruction.js';
 import { holdOrLimit, toVerdict } from './charge.js';
 import type { Decision, Situation } from './decision.js';
@@ -19,12 +19,11 @@ export function isEarly({ wait }: History, now: number): boolean {
  * then waits for the other's deadline, which this returns; receive 5 is `outdated`, and must leave it alone.
  */
 export function takenUntil(
-  { woken, handedBack, started, version }: History,
+  { woken, handedBack }: History,
   receive: number,
   now: number,
 ): number | 'outdated' | undefined {
-  const startedOn = started ? Math.floor(version / VERSIONS_PER_RECEIVE) : 0;
-  if (Math.max(woken?.receive ?? 0, handedBack?.receive ?? 0, startedOn) > receive) return 'outdated';
+  if (Math.max(woken?.receive ?? 0, handedBack?.receive ?? 0) > receive) return 'outdated';
   return woken && woken.until > now ? woken.until + SKEW_MS : undefined;
 }
 

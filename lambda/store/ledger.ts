@@ -88,7 +88,12 @@ export class BatchLedger {
   async recordStart(delivery: Delivery): Promise<void> {
     const until = (this.now() + this.deadline.workUntil) / 2;
     const isLedgerSound = !lastRunCrashed(this.historyOf(delivery)) || (await this.write(delivery, {}, until));
-    if (isLedgerSound) await this.write(delivery, { started: true }, until);
+    if (isLedgerSound)
+      await this.write(
+        delivery,
+        { started: true, woken: { receive: delivery.receiveCount, until: Math.ceil(this.deadline.endsAt) } },
+        until,
+      );
   }
 
   /** Marks a message that was found started for as long as `check` takes, in case the health check is what crashes. */

@@ -137,7 +137,7 @@ test('dismissing an outage lets the followers of three poisons run within six mi
 test('a second wake, while a throttle delays the first delivery, does not make a message run twice at once', async () => {
   const operator = [5_000, 5_020].map((atSeconds) => ({ atSeconds, action: 'retry' }));
   let doubled = 0;
-  for (const seed of range(40)) {
+  for (const seed of range(50)) {
     let running = 0;
     let most = 0;
     const any = async () => {
