@@ -63,6 +63,18 @@ export function describeWaits({ outageSeconds, holdSeconds }: LongestWaits): str
   return `A full batch can wait ${roughly(outageSeconds)} through an outage, and ${roughly(holdSeconds)} in a hold.`;
 }
 
+/** A hold that ends sooner may well end before anyone has looked at it. */
+const SHORT_HOLD_SECONDS = 86_400;
+
+export const isHoldShort = ({ holdSeconds }: LongestWaits): boolean => holdSeconds < SHORT_HOLD_SECONDS;
+
+export function describeShortHold({ holdSeconds }: LongestWaits): string {
+  const when = holdSeconds === 0 ? 'at once' : `after about ${roughly(holdSeconds)}`;
+  return `The queue's limits end a hold ${when}. Its group then closes, and later messages are dead-lettered unrun.`;
+}
+
+export const LENGTHEN_HOLDS = 'For longer holds, raise retentionPeriod and maxReceiveCount.';
+
 const UNITS = Object.entries({ day: 86_400, hour: 3_600, minute: 60 });
 
 /** Rounded down, in the largest unit of which there are at least two: 47 hours, but 2 days. */

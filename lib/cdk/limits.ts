@@ -3,7 +3,7 @@ import type { QueueLimits } from '../../lambda/core/settings.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from '../audit/defaults.js';
 import { audit } from '../audit/index.js';
-import { describeWaits, longestWaits } from '../audit/longest-waits.js';
+import { describeShortHold, describeWaits, isHoldShort, LENGTHEN_HOLDS, longestWaits } from '../audit/longest-waits.js';
 import { LAMBDA } from '../audit/ranges.js';
 import { type GivenQueue, maxMessageBytesOf } from './existing-queues.js';
 import type { FifoConsumerProps } from './props.js';
@@ -90,6 +90,10 @@ export function auditedLimits(
   const waits = longestWaits(facts);
   if (waits && findings.length === 0 && limits.maxReceiveCount < SQS.maxReceiveCount) {
     inform(scope, 'longest-waits', `maxReceiveCount is ${limits.maxReceiveCount}. ${describeWaits(waits)}`);
+  }
+  // A note and no warning, since synth cannot tell whether the handler ever holds.
+  if (waits && isHoldShort(waits)) {
+    inform(scope, 'short-hold', `If the handler holds messages: ${describeShortHold(waits)} ${LENGTHEN_HOLDS}`);
   }
   return limits;
 }

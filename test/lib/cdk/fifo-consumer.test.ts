@@ -116,6 +116,15 @@ test('a backstop under the default is told how long an outage and a hold can las
   expect(notes({})).toEqual([]);
 });
 
+test.each([
+  ['a short retention', { retentionPeriod: Duration.days(1) }, 'after about 17 hours'],
+  ['few receives', { maxReceiveCount: 3 }, 'at once'],
+])('where %s would end a hold within a day, a note gives the figure', (_, props, when) => {
+  const { consumer } = build(props);
+  expect(annotationsOf(consumer, 'info')).toContainEqual(expect.stringContaining(`end a hold ${when}.`));
+  expect(warningsOf(consumer).join()).not.toContain('short-hold');
+});
+
 test('the mapping is exposed, and can be deployed disabled', () => {
   const { consumer, resource } = synth({ enabled: false });
   expect(resource(consumer.mapping)).toMatchObject({

@@ -1,9 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Stack, Validations } from 'aws-cdk-lib';
+import { Duration, Stack, Validations } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { User } from 'aws-cdk-lib/aws-iam';
 import { Key } from 'aws-cdk-lib/aws-kms';
+import { Runtime } from 'aws-cdk-lib/aws-lambda';
+import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
+import { NodejsFunction } from 'aws-cdk-lib/aws-lambda-nodejs';
+import { Queue } from 'aws-cdk-lib/aws-sqs';
+import { FifoConsumer } from 'sqs-unjam/cdk';
 import { fromContext } from '../../../lib/cdk/context.js';
 import { ConsumerStack } from '../../../lib/cdk/stack.js';
 import { page, ROOT, samples } from '../../support/manual.js';
@@ -14,14 +19,32 @@ const found = (text, pattern) => [...new Set([...text.matchAll(pattern)].map(([,
 const section = (title) => page(PAGE).match(new RegExp(`^## ${title}$(.*?)^## `, 'ms'))[1];
 
 test('its stacks synthesise without a warning', () => {
-  const { OrdersStack, RefundsStack } = sampleExports(PAGE);
+  const { InvoicesStack, OrdersStack, RefundsStack } = sampleExports(PAGE);
   const app = newApp();
   const people = new Stack(app, 'People');
   const [producer, onCall] = ['Producer', 'OnCall'].map((id) => new User(people, id));
-  for (const stack of [new OrdersStack(app, 'Orders', producer, onCall), new RefundsStack(app, 'Refunds')]) {
+  for (const stack of [
+    new OrdersStack(app, 'Orders', producer, onCall),
+    new RefundsStack(app, 'Refunds'),
+    new InvoicesStack(app, 'Invoices'),
+  ]) {
     Template.fromStack(stack).resourceCountIs('AWS::Lambda::EventSourceMapping', 1);
     expect(stack.node.findAll().flatMap(warningsOf)).toEqual([]);
   }
+});
+
+test('the change in powertools.md keeps every resource of the stack, and draws no warning', () => {
+  const [diff] = samples('powertools.md', 'diff');
+  const names = { Duration, FifoConsumer, NodejsFunction, Queue, Runtime, SqsEventSource };
+  const [before, after] = [/^\+.*|^-/gm, /^-.*|^\+/gm].map((dropped) => {
+    const stack = new Stack(newApp(), 'Shop');
+    new Function(...Object.keys(names), diff.replace(dropped, '')).call(stack, ...Object.values(names));
+    const ids = Object.keys(Template.fromStack(stack).toJSON().Resources);
+    expect(stack.node.findAll().flatMap(warningsOf)).toEqual([]);
+    return ids;
+  });
+  expect(before).toContainEqual(expect.stringContaining('SqsEventSource'));
+  expect(after).toEqual(expect.arrayContaining([...before, expect.stringMatching(/^OrdersLedger/)]));
 });
 
 test('it lists every prop', () => {
