@@ -1,4 +1,4 @@
-import { Duration, Validations } from 'aws-cdk-lib';
+import { Duration } from 'aws-cdk-lib';
 import { ManagedPolicy, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { type Alias, Architecture, type Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { type BundlingOptions, NodejsFunction, OutputFormat } from 'aws-cdk-lib/aws-lambda-nodejs';
@@ -9,7 +9,7 @@ import { refuseOtherSource } from './later-changes.js';
 import type { Limits } from './limits.js';
 import { createLogGroup, grantLogs } from './logs.js';
 import { ASYNCHRONOUS_PROPS, type FifoConsumerProps } from './props.js';
-import { refuse, warn } from './report.js';
+import { acknowledge, refuse, warn } from './report.js';
 
 function check(scope: Construct, props: FifoConsumerProps): void {
   if (!props.entry) {
@@ -65,10 +65,11 @@ function createRole(scope: Construct, props: FifoConsumerProps): Role {
   if (props.vpc) {
     const policy = 'service-role/AWSLambdaVPCAccessExecutionRole';
     role.addManagedPolicy(ManagedPolicy.fromAwsManagedPolicyName(policy));
-    Validations.of(role).acknowledge({
-      id: `AwsSolutions-IAM4[Policy::arn:<AWS::Partition>:iam::aws:policy/${policy}]`,
-      reason: 'Lambda needs this policy to attach the function to a VPC.',
-    });
+    acknowledge(
+      role,
+      `AwsSolutions-IAM4[Policy::arn:<AWS::Partition>:iam::aws:policy/${policy}]`,
+      'Lambda needs this policy to attach the function to a VPC.',
+    );
   }
   return role;
 }
@@ -93,15 +94,17 @@ export function createFunction(scope: Construct, props: FifoConsumerProps, limit
       }),
   );
   grantLogs(fn);
-  Validations.of(fn).acknowledge({
-    id: 'CloudFormation-Validate::E3717',
-    reason: "This rule still has 900 s as the longest timeout. The construct checks it against Lambda's present limit.",
-  });
+  acknowledge(
+    fn,
+    'CloudFormation-Validate::E3717',
+    "This rule still has 900 s as the longest timeout. The construct checks it against Lambda's present limit.",
+  );
   if (!props.runtime) {
-    Validations.of(fn).acknowledge({
-      id: 'AwsSolutions-L1',
-      reason: 'Pinned to a supported release: the handler loads the SDK of the runtime, which must not change unasked.',
-    });
+    acknowledge(
+      fn,
+      'AwsSolutions-L1',
+      'Pinned to a supported release: the handler loads the SDK of the runtime, which must not change unasked.',
+    );
   }
   return fn;
 }

@@ -1,4 +1,4 @@
-import { Annotations } from 'aws-cdk-lib';
+import { Annotations, Validations } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 
 /** Fails synth, naming the consumer, since a stack may have several. */
@@ -12,4 +12,13 @@ export function inform(scope: Construct, id: string, message: string): void {
 
 export function warn(scope: Construct, id: string, message: string): void {
   Annotations.of(scope).addWarningV2(`sqs-unjam:${id}`, message);
+}
+
+/** Accepts a finding of cdk-nag, or of the CDK's own checks. */
+export function acknowledge(scope: Construct, id: string, reason: string): void {
+  try {
+    Validations.of(scope).acknowledge({ id, reason });
+  } catch {
+    // A CDK before 2.252 has no `Validations`, and some later ones refuse an id with an ARN in it. The finding then shows.
+  }
 }

@@ -1,4 +1,4 @@
-import { CfnResource, Duration, RemovalPolicy, Validations } from 'aws-cdk-lib';
+import { CfnResource, Duration, RemovalPolicy } from 'aws-cdk-lib';
 import { AttributeType, BillingMode, Table, TableEncryption } from 'aws-cdk-lib/aws-dynamodb';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { DeduplicationScope, FifoThroughputLimit, Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
@@ -7,6 +7,7 @@ import { LEDGER_INDEX, LEDGER_TABLE } from '../../lambda/core/ledger.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import type { Limits } from './limits.js';
 import type { FifoConsumerProps } from './props.js';
+import { acknowledge } from './report.js';
 
 // The ids 'Queue', 'DeadLetterQueue' and 'Ledger' are a contract: a new id replaces the resource, messages and all.
 
@@ -70,9 +71,10 @@ export function createLedger(scope: Construct, props: FifoConsumerProps): Table 
     partitionKey: { name: LEDGER_INDEX.partitionKey, type: AttributeType.STRING },
     sortKey: { name: LEDGER_INDEX.sortKey, type: AttributeType.STRING },
   });
-  Validations.of(ledger).acknowledge({
-    id: 'AwsSolutions-DDB3',
-    reason: 'The ledger counts attempts of messages now in the queue. A restored copy would be out of step with it.',
-  });
+  acknowledge(
+    ledger,
+    'AwsSolutions-DDB3',
+    'The ledger counts attempts of messages now in the queue. A restored copy would be out of step with it.',
+  );
   return ledger;
 }
