@@ -1,6 +1,6 @@
 import { linkedErrors, wrappedBy } from './links.js';
 import { httpStatusOf, nameOf, property, textOf } from './read.js';
-import { CODES, CODES_IN_TEXT, PHRASES, STATUSES, TOO_FAST } from './signs.js';
+import { CODES, CODES_IN_TEXT, LAST_RESORT, PHRASES, STATUSES, TOO_FAST } from './signs.js';
 import { statusIn } from './status.js';
 import { messageOf, QUOTED } from './text.js';
 import { isAwsThrottle } from './throttle.js';
@@ -30,12 +30,15 @@ function saysSo(error: unknown): boolean {
   if (sayings.some((saying) => TOO_FAST.test(saying))) return true;
   // A server that calls the request wrong is up, whatever it goes on to say.
   if (status >= 400 && status < 500) return false;
-  // fetch says this for a bad address too, so it counts only where the cause has been lost.
-  if (/\bfetch failed$/.test(text) && wrappedBy(error) === undefined) return true;
+  if (status === 0 && LAST_RESORT.test(text) && isInnermost(error)) return true;
   return matches(CODES_IN_TEXT, text) || sayings.some((saying) => matches(PHRASES, saying));
 }
 
 const matches = (patterns: readonly RegExp[], text: string): boolean => patterns.some((pattern) => pattern.test(text));
+
+/** That a web page is no JSON adds nothing. */
+const isInnermost = (error: unknown): boolean =>
+  wrappedBy(error) === undefined || nameOf(wrappedBy(error)) === 'SyntaxError';
 
 const isKey = (quoted: string, next: string | undefined): boolean => next === ':' && /^"\w+"$/.test(quoted);
 

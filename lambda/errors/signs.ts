@@ -14,7 +14,8 @@ const SOCKET = 'E(CONN(REFUSED|RESET|ABORTED)|PIPE|TIMEDOUT|SOCKETTIMEDOUT|(HOST
 export const CODES = [
   new RegExp(`^${SOCKET}$`),
   // fetch. `TimeoutError` is what `AbortSignal.timeout()` and many clients call a request with no reply.
-  /^(UND_ERR_(SOCKET|(CONNECT|HEADERS|BODY)_TIMEOUT)|TimeoutError)$/,
+  // `AbortError` is the same from a timer of one's own. The handler's time limit is never this, but a `MessageTimeout`.
+  /^(UND_ERR_(SOCKET|(CONNECT|HEADERS|BODY)_TIMEOUT)|TimeoutError|AbortError)$/,
   // PostgreSQL: no connection, out of resources, shutting down or starting up, and a writer that is now a replica.
   /^(0800[0-7]|53[0-3]00|57P0[1-3]|25006)$/,
   // Prisma: no connection, a timeout, and none free in the pool.
@@ -44,17 +45,22 @@ export const TOO_FAST =
 export const PHRASES = [
   // A connection could not be made, or has ended.
   /\b(connection|socket) ((is|was|has been) )?(unexpectedly |in )?(refused|reset|closed|lost|terminated|dropped|ended|aborted|error|failed|failure|hang up)\b/,
-  /\b(closed|lost|terminating|refused) (the )?connection\b|\bother side closed\b|\bsocket disconnected\b|\bnetwork (error|request failed)\b/,
+  /\b(closed|closing|lost|terminating|refused) (the )?connection\b|\bother side closed\b|\bsocket disconnected\b|\bnetwork (error|request failed)\b/,
   /\b(can ?not|can't|could not|couldn't|unable to|failed to) (connect($|[.:]| to\b)|reach (\S+ ){0,2}(server|database|host|service|api|endpoint|http))/,
-  /\b(client|pool) (is|was) (closed|offline|cleared)\b|\bstream isn't writeable\b|\bserver selection\b/,
+  /\b(client|pool) (is|was) (closed|offline|cleared)\b|\bstream isn't writeable\b|\bserver selection\b|\bno (hosts?|servers?|brokers?) available\b/,
   // There was no reply in time.
-  /\b(connect|connection|socket|network|request|read|query|command|operation|handshake|gateway) (time ?out|timed out)\b(?! (must|should|is|cannot|option))/,
-  /\btimed out after \d+ ?(ms|s|milliseconds|seconds)\b|\btimeout of \d+ ?ms exceeded\b|\btimeout expired\b|\baborted due to timeout\b/,
-  /\b(timeout|timed out) (\w+ ){0,4}(connect|connecting|connection)\b/,
+  /\b(connect|connection|socket|network|request|read|query|command|operation|handshake|connack|gateway) (time ?out|timed out)\b(?! (must|should|is|cannot|option))/,
+  /\b(timed out|timeout) ((after|in|of) )?\d+ ?(ms|s|milliseconds|seconds)\b(?! (is|must))|\btimeout expired\b|\baborted due to timeout\b/,
+  /\b(timeout|timed out) (\w+ ){0,4}(connect|connecting|connection|handshake|response|reply)\b|^(timeout|timed out)( error)?(\.$| \()/,
   // The server says so itself. "Service unavailable in your region" is about the message.
   /\b(service|server|database|host|upstream|backend|api|network|endpoint|provider) (is )?(temporarily |currently )?(unavailable|unreachable|not available|down|overloaded|(too )?busy)\b(?! (in|for|at|to) (?!url|http|maintenance|\d))/,
   /\bbad gateway\b|\bno healthy upstream\b|\bupstream connect error\b|\boverloaded error\b|\b(server|system) (is )?(shutting down|starting up|shutdown in progress)\b/,
   /\btoo many (\w+ )?(connections|clients)\b|\bmax number of clients\b|\bread.only (transaction|replica|option)\b/,
-  // All that Stripe's client says of a gateway's error page.
-  /^invalid json received from the stripe api/,
 ];
+
+/**
+ * What a client says when it has lost the status or the cause. A web page in place of an API's reply is a gateway's. fetch
+ * fails for a bad address too, which its cause would show.
+ */
+export const LAST_RESORT =
+  /(^|response body: )<(!doctype )?html|^invalid json received from the stripe api|\bfetch failed$/i;

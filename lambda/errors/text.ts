@@ -17,11 +17,11 @@ const PASTED: readonly (readonly [RegExp, string])[] = [
   // MongoDB: E11000 … index: email_1 dup key: { email: "ann" }
   [/ dup key: \{.*/s, ''],
   // Drizzle: Failed query: insert into "users" ("email") values ($1)⏎params: ann
-  [/Failed query: (?:(insert into|update|delete from) (\S+))?.*/s, 'Failed query $1 $2'],
+  [/Failed query:( (?:insert into|update|delete from) \S+)?.*/s, 'Failed query$1'],
   // Knex: insert into `users` (`email`) values ('ann') - the driver's message
-  [/(^|: )(?:select (?=\d|.* from )|(insert into \S+|update \S+(?= set )|delete from \S+)).* - /s, '$1$2 '],
+  [/(^|: )(?:select (?=\d|.* from )|(insert into \S+ |update \S+ (?=set )|delete from \S+ )).*(?<= )- /s, '$1$2'],
   // Prisma: Invalid `prisma.users.create()` invocation:⏎⏎the arguments or the source⏎its own message
-  [/Invalid `([^`]+)` invocation.*?\n(?=[A-Z])/s, '$1: '],
+  [/\n?Invalid `([^`]+)` invocation.*?\n(?=[A-Z])/s, '$1: '],
   // graphql-request: its own message: {"response":…,"request":{"variables":…}}
   [/: \{"response":.*/s, ''],
 ];
@@ -32,7 +32,7 @@ export function messageOf(error: unknown): string {
   if (!whole) return '';
   const isLong = whole.length > 2 * READ_AT_EACH_END;
   const text = isLong ? `${whole.slice(0, READ_AT_EACH_END)}…${whole.slice(-READ_AT_EACH_END)}` : whole;
-  return PASTED.reduce((rest, [pasted, instead]) => rest.replace(pasted, instead).trim(), text);
+  return PASTED.reduce((rest, [pasted, instead]) => rest.replace(pasted, instead), text);
 }
 
 /** Text in quotes of any kind. The apostrophe of "can't" neither opens nor closes any. */

@@ -1,4 +1,4 @@
-import { elapsedSeconds } from 'sqs-unjam/testing';
+import { elapsedSeconds, sleep } from 'sqs-unjam/testing';
 import { namesAnOutage, describe as reasonOf } from '../../../lambda/errors/index.js';
 import { fail, group, story } from '../../support/stories.js';
 import { COLLECTED, thrownBy } from './collected.js';
@@ -11,15 +11,17 @@ describe('of the errors that real clients threw', () => {
 
   test('there are as many as the manual says', () => {
     expect([new Set(COLLECTED.map(({ client }) => client)).size, outages.length, others.length]).toEqual([
-      36, 439, 191,
+      49, 542, 215,
     ]);
   });
 
   test('every outage is recognised, unless the client has kept the status out of its error', () => {
     expect(titlesOf(outages.filter(({ error }) => !namesAnOutage(error)))).toEqual([
-      'supabase: Bad Gateway, as a page',
-      'supabase: Gateway Timeout, as a page',
+      'clickhouse: status 429',
+      'clickhouse: status 503',
       'supabase: status 429',
+      'upstash: status 429',
+      'upstash: status 503',
     ]);
   });
 
@@ -77,4 +79,25 @@ describe('30 minutes of one error at 20 messages of one group', () => {
   test('goes on dead-lettering if the error is a 404', async () => {
     expect((await during(thrownBy('fetch', 'status 404'))).dead.length).toBeGreaterThan(10);
   });
+});
+
+test.each([
+  ['rethrows the reason', (signal) => signal.reason],
+  ['throws an AbortError', () => new DOMException('This operation was aborted', 'AbortError')],
+])("a poison that hangs until the handler's time limit, and then %s, is not spared", async (_, thrown) => {
+  const hang = (_run, { signal }) => sleep(Infinity, signal).catch(() => fail(thrown(signal)));
+  const { of } = await story(group('a', 2), { a1: hang }, { attempts: 2, messageTimeoutSeconds: 1 });
+  expect(of('a1')).toMatchObject({ runs: 2, verdict: { reason: 'timed-out' } });
+});
+
+test('isOutageError adds an error, excludes one, and leaves the rest to the signs', async () => {
+  const answers = { stocktaking: true, 'the report answered 504': false };
+  const outage = { isOutageError: ({ message }) => answers[message] };
+  const fateOf = async (text) => {
+    const act = () => elapsedSeconds() < 1_800 && fail(new Error(text));
+    return (await story(group('a', 1), { a1: act }, { outage })).of('a1').fate;
+  };
+  expect(await fateOf('stocktaking')).toBe('succeeded');
+  expect(await fateOf('the report answered 504')).toBe('dead-lettered');
+  expect(await fateOf('the carrier answered 504')).toBe('succeeded');
 });

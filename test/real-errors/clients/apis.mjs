@@ -1,9 +1,8 @@
 // Each client is real and is pointed at loopback. The replies are stand-ins, in the form of each API's errors.
 
 import { HOST } from '../servers.mjs';
-import { httpClient, WAIT_MS } from './http.mjs';
+import { httpClient, timedFetch, WAIT_MS } from './http.mjs';
 
-const timedFetch = (url, options) => fetch(url, { ...options, signal: AbortSignal.timeout(WAIT_MS) });
 const aws = (type, message) => ({ __type: `com.amazonaws.dynamodb.v20120810#${type}`, message });
 const postgrest = (code, message) => ({ code, message, details: null, hint: null });
 

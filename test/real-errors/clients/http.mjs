@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { answering, HOST } from '../servers.mjs';
 
 export const WAIT_MS = 2_000;
+export const timedFetch = (url, options) => fetch(url, { ...options, signal: AbortSignal.timeout(WAIT_MS) });
 
 const MISTAKES = {
   400: "Invalid value for timeout: 'connection refused'",
