@@ -15,32 +15,36 @@ export function namesAnOutage(error: unknown): boolean {
 }
 
 function saysSo(error: unknown): boolean {
-  const labels = [nameOf(error), ...LABEL_FIELDS.map((path) => textOf(error, path))].map((one) =>
-    one.slice(0, MAX_LABEL),
-  );
-  // What is in quotes is the request's or the row's. The names of fields stay, for `{"status":503}`.
-  const text = messageOf(error).replace(QUOTED, (quoted, at, all) =>
-    isKey(quoted, all[at + quoted.length]) ? quoted : '""',
-  );
+  const labels = labelsOf(error);
+  const text = unquoted(messageOf(error));
   const status = httpStatusOf(error) || statusIn(text) || 0;
   const isAway = STATUSES.some((one) => one === status || one === property(error, 'code'));
   if (isAway || isAwsFault(error) || labels.some((label) => matches(CODES, label))) return true;
 
   const sayings = [text.toLowerCase(), ...labels.map(asWords)];
-  if (sayings.some((saying) => TOO_FAST.test(saying))) return true;
+  if (sayings.some((saying) => matches(TOO_FAST, saying))) return true;
   // A server that calls the request wrong is up, whatever it goes on to say.
   if (status >= 400 && status < 500) return false;
-  if (status === 0 && LAST_RESORT.test(text) && isInnermost(error)) return true;
+  if (status === 0 && LAST_RESORT.test(text) && hasNoCause(error)) return true;
   return matches(CODES_IN_TEXT, text) || sayings.some((saying) => matches(PHRASES, saying));
 }
 
 const matches = (patterns: readonly RegExp[], text: string): boolean => patterns.some((pattern) => pattern.test(text));
 
-/** That a web page is no JSON adds nothing. */
-const isInnermost = (error: unknown): boolean =>
-  wrappedBy(error) === undefined || nameOf(wrappedBy(error)) === 'SyntaxError';
+const labelsOf = (error: unknown): string[] =>
+  [nameOf(error), ...LABEL_FIELDS.map((path) => textOf(error, path))].map((label) => label.slice(0, MAX_LABEL));
 
-const isKey = (quoted: string, next: string | undefined): boolean => next === ':' && /^"\w+"$/.test(quoted);
+/** What is in quotes is the request's or the row's, and no evidence. The names of fields stay, for `{"status":503}`. */
+function unquoted(text: string): string {
+  const isField = (quoted: string, at: number): boolean => text[at + quoted.length] === ':' && /^"\w+"$/.test(quoted);
+  return text.replace(QUOTED, (quoted, at) => (isField(quoted, at) ? quoted : '""'));
+}
+
+/** A `SyntaxError` within says only that the reply was not JSON, so it does not count as a cause. */
+function hasNoCause(error: unknown): boolean {
+  const cause = wrappedBy(error);
+  return cause === undefined || nameOf(cause) === 'SyntaxError';
+}
 
 /** `APIConnectionTimeoutError` becomes "api connection timeout error", and `CONNECTION_CLOSED` "connection closed". */
 const asWords = (label: string): string =>

@@ -37,26 +37,49 @@ export const CODES_IN_TEXT = [
   /(^|: )(LOADING|READONLY|CLUSTERDOWN|MASTERDOWN|TRYAGAIN|OOM) [A-Za-z]/,
 ];
 
-/** These are read even beside a status such as 403, with which some APIs refuse a caller who is too fast. */
-export const TOO_FAST =
-  /\b(too many requests|rate.?limit(ed| exceeded| reached| error)|rate exceeded|request (was )?throttled|throttling (exception|error|failure))\b/;
+// The phrases below are in lower case. They are looked for in the message, and in names and codes that are read as words,
+// so that "connection closed" also finds `CONNECTION_CLOSED` and `ConnectionClosedError`.
 
-/** In lower case. They are looked for in the message, and in names and codes read as words: `CONNECTION_CLOSED`. */
-export const PHRASES = [
-  // A connection could not be made, or has ended.
-  /\b(connection|socket) ((is|was|has been) )?(unexpectedly |in )?(refused|reset|closed|lost|terminated|dropped|ended|aborted|error|failed|failure|hang up)\b/,
-  /\b(closed|closing|lost|terminating|refused) (the )?connection\b|\bother side closed\b|\bsocket disconnected\b|\bnetwork (error|request failed)\b/,
-  /\b(can ?not|can't|could not|couldn't|unable to|failed to) (connect($|[.:]| to\b)|reach (\S+ ){0,2}(server|database|host|service|api|endpoint|http))/,
-  /\b(client|pool) (is|was) (closed|offline|cleared)\b|\bstream isn't writeable\b|\bserver selection\b|\bno (hosts?|servers?|brokers?) available\b/,
-  // There was no reply in time.
-  /\b(connect|connection|socket|network|request|read|query|command|operation|handshake|connack|gateway) (time ?out|timed out)\b(?! (must|should|is|cannot|option))/,
-  /\b(timed out|timeout) ((after|in|of) )?\d+ ?(ms|s|milliseconds|seconds)\b(?! (is|must))|\btimeout expired\b|\baborted due to timeout\b/,
-  /\b(timeout|timed out) (\w+ ){0,4}(connect|connecting|connection|handshake|response|reply)\b|^(timeout|timed out)( error)?(\.$| \()/,
-  // The server says so itself. "Service unavailable in your region" is about the message.
-  /\b(service|server|database|host|upstream|backend|api|network|endpoint|provider) (is )?(temporarily |currently )?(unavailable|unreachable|not available|down|overloaded|(too )?busy)\b(?! (in|for|at|to) (?!url|http|maintenance|\d))/,
-  /\bbad gateway\b|\bno healthy upstream\b|\bupstream connect error\b|\boverloaded error\b|\b(server|system) (is )?(shutting down|starting up|shutdown in progress)\b/,
-  /\btoo many (\w+ )?(connections|clients)\b|\bmax number of clients\b|\bread.only (transaction|replica|option)\b/,
+/** These count even beside a status such as 403, with which some APIs refuse a caller who is too fast. */
+export const TOO_FAST = [
+  /\b(too many requests|rate exceeded|rate.?limit(ed| exceeded| reached| error))\b/,
+  /\b(request (was )?throttled|throttling (exception|error|failure))\b/,
 ];
+
+const ENDED = 'refused|reset|closed|lost|terminated|dropped|ended|aborted|error|failed|failure|hang up';
+const CANNOT = "can ?not|can't|could not|couldn't|unable to|failed to";
+const SERVICE = 'service|server|database|host|upstream|backend|api|network|endpoint|provider';
+const AWAY =
+  'unavailable|unreachable|not available|down|overloaded|(too )?busy|shutting down|starting up|has gone away';
+const STEP = 'connect|connection|socket|network|request|read|query|command|operation|handshake|connack|gateway';
+
+const NO_CONNECTION = [
+  new RegExp(`\\b(connection|socket) ((is|was|has been) )?(unexpectedly |in )?(${ENDED})\\b`),
+  new RegExp(`\\b(${CANNOT}) (connect($|[.:]| to\\b)|reach (\\S+ ){0,2}(${SERVICE}|http))`),
+  /\b(closed|closing|lost|terminating|refused) (the )?connection\b/,
+  /\b(client|pool|socket) (is|was) (closed|offline|cleared|not connected)\b/,
+  /\b(other side closed|socket disconnected|stream isn't writeable|network error|network request failed)\b/,
+  /\b(server selection|no (hosts?|servers?|brokers?) available)\b/,
+];
+
+const NO_REPLY = [
+  // "Connection timeout must be positive" is about a setting.
+  new RegExp(`\\b(${STEP}) (time ?out|timed out)\\b(?! (must|should|is|cannot|option))`),
+  /\b(timeout|timed out) ((after|in|of) )?\d+ ?(ms|s|milliseconds|seconds)\b(?! (is|must))/,
+  /\b(timeout|timed out) (\w+ ){0,4}(connect|connecting|connection|handshake|response|reply)\b/,
+  /^(timeout|timed out)( error)?(\.$| \()/,
+  /\b(timeout expired|aborted due to timeout|context deadline exceeded)\b/,
+];
+
+const SAYS_SO_ITSELF = [
+  // "Service unavailable in your region" is about the message.
+  new RegExp(`\\b(${SERVICE}) (is )?(temporarily |currently )?(${AWAY})\\b(?! (in|for|at|to) (?!url|http|maint|\\d))`),
+  /\b(bad gateway|no healthy upstream|upstream connect error|overloaded error|database resuming)\b/,
+  /\b(system is (shutting down|starting up)|shutdown in progress|read.only (transaction|replica|option))\b/,
+  /\b(too many (\w+ )?(connections|clients)|max number of clients)\b/,
+];
+
+export const PHRASES = [...NO_CONNECTION, ...NO_REPLY, ...SAYS_SO_ITSELF];
 
 /**
  * What a client says when it has lost the status or the cause. A web page in place of an API's reply is a gateway's. fetch
