@@ -1,7 +1,7 @@
 import { deadLetterOn, discardOn, fifoBatchHandler, fifoHandler, holdOn, retryOn } from 'sqs-unjam';
 import { elapsedSeconds, simulate, sleep } from 'sqs-unjam/testing';
 import { actor, Flaky, Gap, Hopeless, Obsolete } from './actor.js';
-import { FOREVER } from './facts.js';
+import { FOREVER, hasHoldRule } from './facts.js';
 import { toFaults } from './faults.js';
 
 const HOOKS = {
@@ -12,16 +12,27 @@ const HOOKS = {
 /** A message's body is its index. A mended one is negative, and tells which command gave it. */
 export const mendedBody = (commandIndex) => String(-1 - commandIndex);
 
-function toHandler({ messages, options, settings }, { single, batch, isDown }) {
+function toOutageOption({ outage, patienceSeconds }, isDown) {
+  const healthCheck = {
+    healthCheck: ({ message }) => !isDown(Number(message.groupId.slice(1))),
+    brokenCheck: () => Promise.reject(new Error('the check has a bug')),
+  }[outage];
+  return outage !== 'off' && { healthCheck, patienceSeconds };
+}
+
+function toHandler(scenario, { single, batch, isDown }) {
+  const { messages, options, settings } = scenario;
   const hook = HOOKS[options.hook];
   const validate = (value) => (messages[value]?.invalid ? { issues: [{ message: 'no' }] } : { value });
+  const holdRules = hasHoldRule(scenario) ? [holdOn(Gap)] : [];
   const given = {
     schema: options.schema ? { '~standard': { version: 1, vendor: 'test', validate } } : undefined,
     attempts: options.attempts,
     waitSeconds: options.waitSeconds,
     whenExhausted: options.whenExhausted,
-    outage: { off: false, healthCheck: { healthCheck: () => !isDown() } }[options.outage],
-    rules: [retryOn(Flaky, options.flaky), discardOn(Obsolete), deadLetterOn(Hopeless), holdOn(Gap)],
+    outage: toOutageOption(options, isDown),
+    maxAgeSeconds: options.maxAgeSeconds,
+    rules: [retryOn(Flaky, options.flaky), discardOn(Obsolete), deadLetterOn(Hopeless), ...holdRules],
     concurrency: options.concurrency,
     messageTimeoutSeconds: options.limitShare && options.limitShare * settings.timeoutSeconds,
     checkpoint: options.checkpoint,
@@ -54,11 +65,12 @@ export async function actOut(scenario) {
     throw new Error('the wrapper failed');
   }
 
-  let atSeconds = 0;
-  const input = messages.map(({ group, gapSeconds }, index) => {
-    atSeconds += gapSeconds;
-    return { groupId: `g${group}`, body: String(index), attributes: { index }, atSeconds };
-  });
+  const input = messages.map(({ group, atSeconds }, index) => ({
+    groupId: `g${group}`,
+    body: String(index),
+    attributes: { index },
+    atSeconds,
+  }));
   const steps = commands.map(toStep);
   const simulation = await simulate(wrapped, input, {
     ...settings,
@@ -68,5 +80,5 @@ export async function actOut(scenario) {
   const lettersOf = messages.map((_, index) =>
     simulation.deadLetters.filter(({ attributes }) => Number(attributes.index.StringValue) === index),
   );
-  return { simulation, runs, runsOf, lettersOf, steps, sentAt: input.map((message) => message.atSeconds) };
+  return { simulation, runs, runsOf, lettersOf, steps };
 }

@@ -1,7 +1,8 @@
 import { RetryLater } from 'sqs-unjam';
 import { crash, elapsedSeconds, perProcess, sleep } from 'sqs-unjam/testing';
+import { seeded } from '../../../lib/testing/random.js';
 import { FOREVER } from './facts.js';
-import { isDuring } from './faults.js';
+import { downtimeAt } from './faults.js';
 import { RESOURCES } from './shared-resources.js';
 
 export class Flaky extends Error {}
@@ -9,27 +10,31 @@ export class Obsolete extends Error {}
 export class Hopeless extends Error {}
 export class Gap extends Error {}
 
+// Made once, since Jest is slow to map a stack to its source.
 const ERRORS = {
-  throw: () => new Error('no'),
-  refused: () => Object.assign(new Error('connect ECONNREFUSED'), { code: 'ECONNREFUSED' }),
-  flaky: () => new Error('wrapped', { cause: new Flaky() }),
-  discard: () => new Obsolete(),
-  reject: () => new Hopeless(),
-  gap: () => new Gap(),
-  later: () => new RetryLater(20),
+  throw: new Error('no'),
+  down: new Error('something went wrong'),
+  refused: Object.assign(new Error('connect ECONNREFUSED'), { code: 'ECONNREFUSED' }),
+  flaky: new Error('wrapped', { cause: new Flaky() }),
+  discard: new Obsolete(),
+  reject: new Hopeless(),
+  gap: new Gap(),
+  later: new RetryLater(20),
 };
 
 /**
  * The user's function, which acts out a scenario. `runs` is what it saw itself, so the checks do not rest on the
  * consumer's word. `runsOf` has the same by message, less the calls with several messages that came to nothing.
  */
-export function actor({ messages, options, outage, settings: { timeoutSeconds }, shared }) {
+export function actor({ messages, options, outage, settings: { timeoutSeconds, seed = 1 }, shared }) {
   const runs = [];
   const runsOf = messages.map(() => []);
   const latest = new Map();
   const withResource = RESOURCES[shared]?.() ?? ((work) => work());
   const invocationOf = perProcess(() => ({ runs: [] }));
-  const isDown = () => outage !== undefined && isDuring(outage, elapsedSeconds());
+  const random = seeded(seed);
+  /** An outage affects the groups below `groups`, and `share` of their runs. Those take its step in place of their own. */
+  const isDown = (group) => downtimeAt(outage, elapsedSeconds()) !== undefined && group < (outage.groups ?? FOREVER);
 
   /** Past the message's time limit, or in the reserve, which is a tenth of the timeout, from 1 to 3 s. */
   function isLate({ startedAt }) {
@@ -42,7 +47,7 @@ export function actor({ messages, options, outage, settings: { timeoutSeconds },
     const index = Number(attributes.index);
     const { script, group } = messages[index];
     const own = script[Math.min(runsOf[index].filter(({ down }) => !down).length, script.length - 1)];
-    const down = isDown();
+    const down = isDown(group) && random() < (outage.share ?? 1);
     return { index, group, body, down, step: down ? outage.step : own, startedAt: elapsedSeconds() };
   }
 
@@ -77,7 +82,7 @@ export function actor({ messages, options, outage, settings: { timeoutSeconds },
     record(run);
     await perform(run, messages[run.index].share, [run], context);
     Object.assign(run, { ended: true, endedAt: elapsedSeconds(), late: isLate(run) });
-    if (run.step in ERRORS) throw ERRORS[run.step]();
+    if (run.step in ERRORS) throw ERRORS[run.step];
   }
 
   /** All or nothing: the first troubled message decides the call, and none moves on in its script unless all succeed. */
@@ -88,7 +93,7 @@ export function actor({ messages, options, outage, settings: { timeoutSeconds },
     heads.forEach(record);
     const decisive = all.find(({ step }) => step !== 'ok') ?? all[0];
     await perform(decisive, Math.max(...all.map(({ index }) => messages[index].share)), heads, context);
-    if (decisive.step in ERRORS) throw ERRORS[decisive.step]();
+    if (decisive.step in ERRORS) throw ERRORS[decisive.step];
     const now = elapsedSeconds();
     for (const run of all)
       record({ ...run, overtakenBy: undefined, startedAt: now, ended: true, endedAt: now, late: isLate(run) });

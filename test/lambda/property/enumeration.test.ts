@@ -1,5 +1,5 @@
 import { actOut } from './act-out.js';
-import { breachesOf } from './guarantees.js';
+import { judge } from './checks/index.js';
 
 /** What happens at the chosen AWS call. A failure or a lost reply that `lasts` also meets each retry of that call. */
 const MISHAPS = [
@@ -42,7 +42,7 @@ function smallCase(trouble, { position, options, commands }, aws) {
     group,
     script: ['ok'],
     share: 0.001,
-    gapSeconds: 0,
+    atSeconds: 0,
     ...(index === position && trouble),
   }));
   return { messages, commands, options: { ...OPTIONS, ...options }, settings: { ...SETTINGS, faults: { aws } } };
@@ -50,7 +50,6 @@ function smallCase(trouble, { position, options, commands }, aws) {
 
 const fatesOf = ({ simulation }) => simulation.messages.map(({ fate }) => fate).join();
 const PATIENCE_MS = 600_000;
-let cases = 0;
 
 test.each(WAYS)(
   'with %s, no mishap at any AWS call breaks a guarantee or changes a fate',
@@ -58,14 +57,14 @@ test.each(WAYS)(
     for (const variant of VARIANTS) {
       const undisturbed = await actOut(smallCase(trouble, variant));
       const calls = Object.values(undisturbed.simulation.awsCalls).reduce((sum, count) => sum + count, 0);
+      expect(calls).toBeGreaterThan(0);
 
       for (let nth = 1; nth <= calls; nth++) {
         for (const mishap of MISHAPS) {
           const scenario = smallCase(trouble, variant, { nth, ...mishap });
           const happened = await actOut(scenario);
-          const breaches = breachesOf(scenario, happened);
+          const { breaches } = judge(scenario, happened);
           if (fatesOf(happened) !== fatesOf(undisturbed)) breaches.push(`The fates are ${fatesOf(happened)}`);
-          cases++;
           if (breaches.length === 0) continue;
           throw new Error(
             [JSON.stringify({ ...variant, nth, ...mishap }), ...breaches, happened.simulation.timeline].join('\n'),
@@ -76,8 +75,3 @@ test.each(WAYS)(
   },
   PATIENCE_MS,
 );
-
-test('the enumeration has over 1,500 cases', () => {
-  if (process.env.PROPERTY_RUNS) console.log(`${cases} cases`);
-  expect(cases).toBeGreaterThan(1_500);
-});

@@ -27,6 +27,8 @@ export const neverHeals = ({ settings, wrapperFailsSeconds }) =>
 
 export const isUnlimited = ({ attempts, flaky }) => [attempts, flaky.attempts].includes('unlimited');
 
+export const hasHoldRule = (scenario) => scenario.options.holdOn || uses(scenario, 'gap');
+export const canHold = (scenario) => scenario.options.whenExhausted === 'hold' || hasHoldRule(scenario);
 export const mayHold = (scenario) => scenario.options.whenExhausted === 'hold' || uses(scenario, 'gap');
 
 /** Something in it may go on until a limit of the queue ends it. */
@@ -36,11 +38,11 @@ export const isOpenEnded = (scenario) =>
   (mayHold(scenario) && scenario.settings.untilSeconds === FOREVER) ||
   neverHeals(scenario);
 
-/** Failures may be taken for an outage, and cost nothing. Short of a real one, that takes three in two groups. */
+/** Failures may be taken for an outage, and cost nothing. Short of a real one or a sign, that takes three in two groups. */
 export function mayBeSpared(scenario) {
   const { messages, options, outage } = scenario;
   if (options.outage === 'off') return false;
-  if (outage) return true;
+  if (outage || options.outage === 'brokenCheck' || (!options.outage && uses(scenario, 'refused'))) return true;
   const troubled = messages.filter(({ share }, index) => !isSound(scenario, index) || share > 0.01);
   return (
     options.outage !== 'healthCheck' && troubled.length >= 3 && new Set(troubled.map(({ group }) => group)).size > 1

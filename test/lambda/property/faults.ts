@@ -1,6 +1,14 @@
 import { crash } from 'sqs-unjam/testing';
 
-export const isDuring = ({ from, seconds }, now) => now >= from && now < from + seconds;
+const isDuring = ({ from, seconds }, now) => now >= from && now < from + seconds;
+
+/** Which stretch of an outage `now` is in, if any. One that flaps has several. */
+export function downtimeAt(outage, now) {
+  if (!outage || !isDuring(outage, now)) return undefined;
+  const { downSeconds = outage.seconds, upSeconds = 0 } = outage.flap ?? {};
+  const [elapsed, period] = [now - outage.from, downSeconds + upSeconds];
+  return elapsed % period < downSeconds ? Math.floor(elapsed / period) : undefined;
+}
 
 /** The enumeration's fault, at the `nth` AWS call. With `crash`, the process dies as the request leaves. */
 function atCall({ nth, fault, crash: dies, lasts }) {

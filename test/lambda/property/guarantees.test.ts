@@ -1,27 +1,36 @@
 import fc from 'fast-check';
-import { REASONS } from '../../../lambda/core/verdict.js';
 import { actOut } from './act-out.js';
-import { breachesOf } from './guarantees.js';
-import { scenarios } from './scenario.js';
+import { CHECKS, judge } from './checks/index.js';
+import { GENERATORS } from './generators.js';
 
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 300);
+const USUAL_RUNS = Object.values(GENERATORS).reduce((sum, { runs }) => sum + runs, 0);
+const RUNS = Number(process.env.PROPERTY_RUNS ?? USUAL_RUNS);
 const seed = Number(process.env.PROPERTY_SEED ?? 1);
 
-test(
-  'the guarantees hold for random workloads, policies and faults',
-  async () => {
-    const reasons = new Set();
-    const events = new Set();
+test.each(Object.entries(GENERATORS))(
+  'the guarantees hold for %s',
+  async (title, { scenarios, runs, least }) => {
+    const numRuns = Math.ceil((runs * RUNS) / USUAL_RUNS);
+    const hits = {};
     const property = fc.asyncProperty(scenarios, async (scenario) => {
       const happened = await actOut(scenario);
-      for (const { verdict } of happened.simulation.messages) if (verdict) reasons.add(verdict.reason);
-      for (const { event } of happened.simulation.log) events.add(event);
-      const breaches = breachesOf(scenario, happened);
+      const { breaches, reached } = judge(scenario, happened);
       if (breaches.length > 0) throw new Error(`${breaches.join('\n')}\n${happened.simulation.timeline}`);
+      const reasons = happened.simulation.messages.flatMap(({ verdict }) => verdict?.reason ?? []);
+      const events = happened.simulation.log.map(({ event }) => event);
+      for (const name of new Set([...reached, ...reasons, ...events])) hits[name] = (hits[name] ?? 0) + 1;
     });
-    await fc.assert(property, { numRuns, seed, includeErrorInReport: true });
-    expect([...reasons].sort()).toEqual(Object.keys(REASONS).sort());
-    expect([...events]).toEqual(expect.arrayContaining(['outage', 'hold', 'instruction', 'batch', 'crash', 'fence']));
+    // Without `unbiased`, fast-check favours the ends of each list, and the hits would depend on the number of runs.
+    await fc.assert(property, { numRuns, seed, unbiased: true, includeErrorInReport: true });
+
+    if (process.env.PROPERTY_RUNS) console.log(`Of ${numRuns} scenarios of ${title}:`, hits);
+    const tooSeldom = Object.entries(least).filter(([name, percent]) => !(hits[name] >= (numRuns * percent) / 100));
+    expect(tooSeldom.map(([name]) => `${name}: ${hits[name] ?? 0} of ${numRuns}`)).toEqual([]);
   },
-  Math.max(numRuns * 500, 600_000),
+  Math.max(RUNS * 500, 600_000),
 );
+
+test('every check has a generator that must reach it', () => {
+  const demanded = Object.values(GENERATORS).flatMap(({ least }) => Object.keys(least));
+  expect(Object.keys(CHECKS).filter((name) => !demanded.includes(name))).toEqual([]);
+});

@@ -1,0 +1,86 @@
+import { anything } from './scenarios/anything.js';
+import { failures, healthy } from './scenarios/calm.js';
+import { longOutages, outagesAfterPoisons, partialOutages, poisons, solidOutages } from './scenarios/outages.js';
+
+/**
+ * Every scenario is held against every check, but a check says nothing unless its premise is met. So each check has a
+ * generator that aims at it. `runs` is a generator's usual number of scenarios. `least` is the percentage of them that
+ * must reach a check, or show a verdict's reason or an event of the log. Each is about half of what a long run finds.
+ */
+export const GENERATORS = {
+  anything: {
+    scenarios: anything,
+    runs: 170,
+    least: {
+      order: 20,
+      'order of a replay': 5,
+      'nothing lost': 35,
+      'nothing left to the queue': 4,
+      durable: 1,
+      'not repeated': 13,
+      alone: 35,
+      'a healthy group goes on': 10,
+      'an invalid body never runs': 7,
+      'no attempt too few': 28,
+      'a command reaches only its message': 2,
+      maxAgeSeconds: 2,
+      'timed-out': 5,
+      crashed: 1,
+      backstop: 9,
+      retention: 4,
+      skipped: 2,
+      'too-old': 2,
+      batch: 10,
+      fence: 15,
+    },
+  },
+  'failures that are thrown': {
+    scenarios: failures,
+    runs: 80,
+    least: {
+      'exactly its attempts': 20,
+      'one attempt is one run': 7,
+      'a held message does not run': 12,
+      'strict order holds what is exhausted': 12,
+      'attempts-exhausted': 25,
+      'invalid-body': 5,
+      rule: 25,
+    },
+  },
+  'healthy workloads': { scenarios: healthy, runs: 20, least: { 'free when healthy': 35 } },
+  'outages of every group': {
+    scenarios: solidOutages,
+    runs: 20,
+    least: { 'most fail: spared for a patience': 30, 'most fail: spared despite successes': 15 },
+  },
+  'outages of some groups or some runs': {
+    scenarios: partialOutages,
+    runs: 30,
+    least: { 'named error: spared for a patience after the send': 20, 'health check: spared for a patience': 20 },
+  },
+  'long outages': {
+    scenarios: longOutages,
+    runs: 20,
+    least: {
+      'most fail: one is given up in each patience': 15,
+      'most fail with a named error: spared for eight': 10,
+      'named error, no success: spared for a patience after the first failure': 8,
+      'health check, no success or most fail: spared without end': 8,
+      'strict order: spared without end': 8,
+    },
+  },
+  'outages soon after poisons': {
+    scenarios: outagesAfterPoisons,
+    runs: 5,
+    least: { 'most fail: spared for a patience': 50 },
+  },
+  'poisons that look like an outage': {
+    scenarios: poisons,
+    runs: 10,
+    least: {
+      'poisons that pass for an outage go, one in each patience': 35,
+      'a false alarm on a busy queue costs one patience': 25,
+      'free runs are bounded': 50,
+    },
+  },
+};
