@@ -1,5 +1,6 @@
 import type { Consumer } from './consumer/invocation.js';
-import type { Abortable, BoundHook } from './core/user-code.js';
+import type { BoundHook } from './core/delivery.js';
+import type { Abortable } from './core/user-code.js';
 import { BodyReader, toMessage } from './message.js';
 import { toPolicy } from './policy/policy.js';
 import type { BatchFunction, FifoHandlerOptions, Hook } from './types.js';
@@ -28,14 +29,7 @@ export function bind<Data>(
   };
 
   return {
-    run(deliveries, context) {
-      if (options.schema || options.parse) return readAndRun(deliveries, context);
-      // With neither, the handler's signature makes `Data` a string.
-      return run(
-        deliveries.map((delivery) => toMessage(delivery, delivery.body as Data)),
-        context,
-      );
-    },
+    run: readAndRun,
     takesBatches,
     hooks: {
       onRetry: bindHook(options.onRetry),

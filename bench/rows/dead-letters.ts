@@ -3,7 +3,8 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { dynamoTable } from '../../lambda/aws/table.js';
-import { NO_HISTORY, toHistoryRow } from '../../lambda/core/history.js';
+import { NO_HISTORY } from '../../lambda/core/history.js';
+import { toHistoryRow } from '../../lambda/core/history-row.js';
 import { type Verdict, withVerdict } from '../../lambda/core/verdict.js';
 import { offlineEnvironment } from '../../lib/local/offline.js';
 import { type LocalServer, startServer } from '../../lib/local/server.js';
@@ -37,7 +38,9 @@ async function fill(server: LocalServer, count: number): Promise<string> {
     const verdict: Verdict = { reason: 'attempts-exhausted', error, attempts: 3, at: new Date().toISOString() };
     const attributes = withVerdict(body, {}, { ...verdict, queue: queue.name });
     deadLetterQueue.send({ groupId, body, deduplicationId: id, attributes });
-    await table.write(toHistoryRow(queue.name, { id, groupId }, { ...NO_HISTORY, version: 1, verdict, settled: true }));
+    await table.write(
+      toHistoryRow(queue.name, { id, groupId }, { ...NO_HISTORY, version: 1, state: { name: 'settled', verdict } }),
+    );
   }
   return server.sqs.urlOf(queue);
 }

@@ -1,6 +1,7 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { dynamoTable } from '../../lambda/aws/table.js';
-import { NO_HISTORY, toHistoryRow, type Waiting } from '../../lambda/core/history.js';
+import { NO_HISTORY, type Waiting } from '../../lambda/core/history.js';
+import { toHistoryRow } from '../../lambda/core/history-row.js';
 import { type LocalServer, startServer } from '../../lib/local/server.js';
 import type { FifoQueue } from '../../lib/model/fifo-queue.js';
 import { medianOf, range, timed } from '../measure.js';
@@ -27,7 +28,9 @@ export async function holdGroups(server: LocalServer, queue: FifoQueue, count: n
       ...{ until: now + HOUR_MS, giveUpAt: now + 250 * HOUR_MS, expiresAt: now + 330 * HOUR_MS },
       receipts: queue.receive(2, HOUR_MS / 1000).map(({ receiptHandle }) => receiptHandle),
     };
-    await table.write(toHistoryRow(queue.name, { id, groupId }, { ...NO_HISTORY, version: 1, wait }));
+    await table.write(
+      toHistoryRow(queue.name, { id, groupId }, { ...NO_HISTORY, version: 1, state: { name: 'waiting', wait } }),
+    );
   }
   client.destroy();
 }

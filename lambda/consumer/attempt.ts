@@ -1,63 +1,68 @@
-import type { Delivery, Group } from '../core/delivery.js';
-import { type Ending, isRunaway } from '../core/ending.js';
-import { decideCharge } from '../policy/charge.js';
-import { decideFailure, decideSuccess, historyAfter } from '../policy/decide.js';
-import type { Turn } from '../policy/decision.js';
+import { replaceIn } from '../core/delivery.js';
+import type { Ending } from '../core/ending.js';
+import { decideFreeRun, decideSuccess, ownFailureOf } from '../policy/after-run.js';
 import { halved, lanesThatFit } from '../policy/lanes.js';
-import { type Invocation, limitLanes, situationOf } from './invocation.js';
-import { RunContext } from './run-context.js';
-import { type Result, settle } from './settle.js';
+import type { Decided, Messages, Tracked, Turn } from '../policy/outcomes.js';
+import { decideOwnFailure } from '../policy/own-failure.js';
+import { after } from '../policy/step.js';
+import { claimOn, type Invocation, limitLanes, situationOf } from './invocation.js';
 
-/** Runs the first of `messages` once, has the policy decide what that means, and settles it accordingly. */
-export async function attempt(invocation: Invocation, messages: Group, turn: Turn): Promise<Result> {
-  const { calls, deadline, ledger, outage, policy, report, runaways } = invocation;
-  const [delivery] = messages;
+/** Runs the first of `messages` once, and has the policy decide what that means. */
+export async function attempt(invocation: Invocation, messages: Messages, turn: Turn): Promise<Decided> {
+  const { calls, consumer, deadline, ledger, memory, outage, report, supervisor } = invocation;
 
-  if (turn.isWatched) {
-    // If this run ends the process, what has been counted so far would die with it.
-    report.printCountsSoFar();
-    await ledger.recordStart(delivery);
-  }
-  const health =
-    invocation.hooks.healthCheck && (await outage.checkBeforeRun(ledger.mended(delivery), ledger.historyOf(delivery)));
-  const { hasLostTime } = calls;
-  const startedAt = invocation.memory.stamp();
-  const ending = await run(invocation, [delivery]);
-  if (isRunaway(ending)) runaways.add(delivery);
-  ledger.stage(delivery, historyAfter(policy, ledger.historyOf(delivery), ending));
+  const started = turn.isWatched ? await recordStart(invocation, messages[0]) : messages[0];
+  const health = await outage.checkBeforeRun(started);
+  const hasLostTime = turn.hasPaused || calls.hasRepeated || supervisor.hasRunOtherCode;
+  const startedAt = memory.stamp();
+  const ending = await run(invocation, [started]);
+  const head = after(started, { type: 'run-ended', hasTimedOut: ending.kind === 'timed-out' });
 
-  const mayBeKilled = turn.lanes > 1 && checkLoad(invocation, turn, ending) && ledger.isOnRecordUpTo(delivery);
+  const mayBeKilled = turn.lanes > 1 && checkLoad(invocation, turn, ending) && ledger.isOnRecordUpTo(head);
   if (ending.kind === 'returned')
-    return settle(invocation, messages, decideSuccess(policy, turn.isWatched || mayBeKilled));
+    return { history: head.history, decision: decideSuccess(consumer.policy, turn.isWatched || mayBeKilled) };
 
-  const situation = situationOf(invocation, messages);
-  let decision = decideFailure(situation, { ...turn, ending, startedAt, deadline, hasLostTime });
-  if (decision.outcome === 'charge') {
-    decision = decideCharge(
-      situation,
-      decision,
-      await outage.ruleOn([ledger.mended(delivery), ...messages.slice(1)], situation.history, decision, health),
-    );
+  const group = replaceIn(messages, head);
+  const situation = situationOf(invocation, group);
+  const failedRun = { ...turn, ending, startedAt, deadline, hasLostTime };
+  let decided = decideFreeRun(situation, failedRun);
+  if (!decided) {
+    const failure = ownFailureOf(situation, failedRun);
+    decided = decideOwnFailure(situation, failure, await outage.ruleOn(group, failure, health));
   }
-  for (const mistake of situation.mistakes) report.warn(mistake, delivery);
-
-  return settle(invocation, messages, decision);
+  for (const mistake of situation.mistakes) report.warn(mistake, head);
+  return decided;
 }
 
 /** Calls the user's function: with one message, or with several that have no failure on record. */
-export async function run(invocation: Invocation, deliveries: readonly [Delivery, ...Delivery[]]): Promise<Ending> {
-  const { lambdaContext, ledger, memory, outage, supervisor } = invocation;
-  const history = ledger.historyOf(deliveries[0]);
-  const job = { messageIds: deliveries.map(({ id }) => id), attempt: history.attempts + 1 };
-  const mended = deliveries.map((delivery) => ledger.mended(delivery));
-  const starts = deliveries.map((delivery) => ({ delivery, at: memory.stamp() }));
-  const ending = await supervisor.run(job, (abortable) =>
-    invocation.run(mended, new RunContext(history, lambdaContext, abortable)),
-  );
-  if (ending.kind === 'returned' && invocation.policy.outage) {
-    for (const { delivery, at } of starts) outage.noteSuccess(delivery, ledger.historyOf(delivery), at);
-  }
+export async function run(invocation: Invocation, messages: Messages): Promise<Ending> {
+  const { consumer, lambdaContext, memory, outage, supervisor } = invocation;
+  const { attempts, free } = messages[0].history.counts;
+  const counts = { attempt: attempts + 1, postponed: free.postponed, spared: free.spared, lambdaContext };
+  const starts = messages.map((message) => ({ message, at: memory.stamp() }));
+  const job = { messageIds: messages.map(({ id }) => id), attempt: counts.attempt };
+  // A spread would read `signal`, and the supervisor wants to know whether the function does.
+  const ending = await supervisor.run(job, (abortable) => consumer.run(messages, Object.assign(abortable, counts)));
+  if (ending.kind === 'returned') for (const { message, at } of starts) outage.noteSuccess(message, at);
   return ending;
+}
+
+/**
+ * Marks the message as running, so that the next receive knows whom to blame if the process dies. The message runs
+ * even if this fails: the write may have landed, and a start with no run would pass for a crash.
+ *
+ * A failing ledger can do the same: it keeps "started" but loses the reply, then refuses the write that ends the run.
+ * One false crash is forgiven, but a second would be confirmed. So after a crash, a harmless write goes first, and the
+ * start is recorded only if that one is answered.
+ */
+async function recordStart({ deadline, ledger, platform, report }: Invocation, message: Tracked): Promise<Tracked> {
+  // If this run ends the process, what has been counted so far would die with it.
+  report.printCountsSoFar();
+  const until = (platform.clock.now() + deadline.workUntil) / 2;
+  const started = after(message, { type: 'start', claim: claimOn(message, deadline) });
+  const isLedgerSound = message.history.counts.crashes === 0 || (await ledger.write(message, until));
+  if (isLedgerSound) await ledger.write(started, until);
+  return started;
 }
 
 /** Cuts this environment's lanes if they have hurt. Returns whether the runs under way will outlast the invocation. */

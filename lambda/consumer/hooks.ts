@@ -1,12 +1,11 @@
-import type { Delivery } from '../core/delivery.js';
-import { isRunaway } from '../core/ending.js';
-import type { Abortable, BoundHook } from '../core/user-code.js';
+import type { BoundHook, Delivery } from '../core/delivery.js';
+import type { Abortable } from '../core/user-code.js';
 import { describe } from '../errors/index.js';
-import type { Invocation } from './invocation.js';
+import type { Uses } from './invocation.js';
 
 /** A hook runs under the same supervision as a message, and can be a runaway too. */
 export async function callHook<Details>(
-  { calls, deadline, ledger, platform, report, runaways, supervisor }: Invocation,
+  { deadline, platform, report, supervisor }: Uses<'deadline' | 'platform' | 'report' | 'supervisor'>,
   delivery: Delivery,
   hook: BoundHook<Details & Abortable> | undefined,
   details: Details,
@@ -14,10 +13,8 @@ export async function callHook<Details>(
   if (!hook) return;
   // After a message that ran to the deadline, its hook gets a share of the reserve.
   const until = Math.max(deadline.workUntil, (platform.clock.now() + deadline.recordUntil) / 2);
-  const work = ({ signal }: Abortable): unknown => hook(ledger.mended(delivery), { ...details, signal });
+  const work = ({ signal }: Abortable): unknown => hook(delivery, { ...details, signal });
   const ending = await supervisor.run({ messageIds: [delivery.id] }, work, until);
-  calls.hasLostTime = true;
   if (ending.kind === 'returned') return;
   report.warn(`a hook failed, which does not change the message's fate: ${describe(ending.error)}`, delivery);
-  if (isRunaway(ending)) runaways.add(delivery);
 }

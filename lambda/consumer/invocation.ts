@@ -1,10 +1,10 @@
 import type { Context } from 'aws-lambda';
 import { type Deadline, toDeadline } from '../core/deadline.js';
-import type { Delivery, Group } from '../core/delivery.js';
+import type { BoundHook, Delivery } from '../core/delivery.js';
+import type { Claim } from '../core/history.js';
 import type { Platform } from '../core/platform.js';
 import type {
   AttemptContext,
-  BoundHook,
   CheckDetails,
   DeadLetterDetails,
   DiscardDetails,
@@ -12,7 +12,7 @@ import type {
 } from '../core/user-code.js';
 import { OutageWatch } from '../outage/watch.js';
 import { budgetFor } from '../policy/budget.js';
-import type { Decision, Situation } from '../policy/decision.js';
+import type { Messages, Situation } from '../policy/outcomes.js';
 import type { Policy } from '../policy/policy.js';
 import { Calls } from '../store/calls.js';
 import { BatchLedger } from '../store/ledger.js';
@@ -37,8 +37,9 @@ export interface Consumer {
   readonly policy: Policy;
 }
 
-/** What every step of one batch works with. */
-export interface Invocation extends Consumer {
+/** The tools of one batch. What is known of its messages is not here: each step passes that on to the next. */
+export interface Invocation {
+  readonly consumer: Consumer;
   readonly platform: Platform;
   readonly deadline: Deadline;
   readonly calls: Calls;
@@ -49,11 +50,10 @@ export interface Invocation extends Consumer {
   readonly memory: Memory;
   readonly outage: OutageWatch;
   readonly lambdaContext: Context;
-  /** Decisions that were made before a message's turn, and are carried out when that comes. */
-  readonly decided: Map<Delivery, Decision>;
-  /** Messages whose run or hook has ignored its signal, and may still be at work. */
-  readonly runaways: Set<Delivery>;
 }
+
+/** The tools that one step uses. */
+export type Uses<Tool extends keyof Invocation> = Pick<Invocation, Tool>;
 
 export function begin(consumer: Consumer, platform: Platform, memory: Memory, lambdaContext: Context): Invocation {
   const megabytes = Number(lambdaContext.memoryLimitInMB) || undefined;
@@ -61,59 +61,38 @@ export function begin(consumer: Consumer, platform: Platform, memory: Memory, la
   const report = new Reporter(platform, deadline, consumer.options, lambdaContext.awsRequestId);
   const calls = new Calls(platform, report);
   const [ledger, queue] = [new BatchLedger(calls, deadline), new BatchQueue(calls, deadline)];
-  const supervisor = new Supervisor(platform, deadline, consumer.options.messageTimeoutSeconds);
-  const { policy, hooks } = consumer;
-  const outage = new OutageWatch({
-    policy,
-    recent: memory.runs,
-    healthCheck: hooks.healthCheck,
-    calls,
-    deadline,
-    supervisor,
-  });
-  return {
-    // Named one by one, since V8 is slow to add fields to a spread, and this runs for every batch.
-    run: consumer.run,
-    takesBatches: consumer.takesBatches,
-    hooks: consumer.hooks,
-    options: consumer.options,
-    policy: consumer.policy,
-    platform,
-    deadline,
-    calls,
-    ledger,
-    queue,
-    supervisor,
-    report,
-    memory,
-    outage,
-    lambdaContext,
-    decided: new Map(),
-    runaways: new Set(),
-  };
+  const { hooks, options, policy } = consumer;
+  const supervisor = new Supervisor(platform, deadline, options.messageTimeoutSeconds);
+  const tools = { platform, deadline, calls, supervisor };
+  const outage = new OutageWatch({ ...tools, policy, recent: memory.runs, healthCheck: hooks.healthCheck });
+  return { ...tools, consumer, ledger, queue, report, memory, outage, lambdaContext };
 }
 
 /** The situation of one of `group`. It would be handed back with its followers, and without those before it. */
-export function situationOf(invocation: Invocation, group: Group, delivery = group[0]): Situation {
-  const { deadline, lambdaContext, ledger, platform, policy } = invocation;
-  const now = platform.clock.now();
+export function situationOf(
+  {
+    consumer: { policy },
+    deadline,
+    lambdaContext,
+    platform,
+  }: Uses<'consumer' | 'deadline' | 'lambdaContext' | 'platform'>,
+  group: Messages,
+  { id, history, sentAt } = group[0],
+): Situation {
+  const { clock, limits, random } = platform;
+  const now = clock.now();
   const timeoutSeconds = (deadline.endsAt - deadline.startedAt) / 1000;
-  const messages = group.slice(group.indexOf(delivery));
-  const budget = budgetFor(messages, { limits: platform.limits, timeoutSeconds, runs: policy.runs, now });
-  const history = ledger.historyOf(delivery);
-  return {
-    policy,
-    history,
-    budget,
-    ageSeconds: (now - delivery.sentAt) / 1000,
-    now,
-    random: platform.random,
-    requestId: lambdaContext.awsRequestId,
-    mistakes: new Set(),
-  };
+  const messages = group.slice(group.findIndex((one) => one.id === id));
+  const budget = budgetFor(messages, { limits, timeoutSeconds, runs: policy.runs, now });
+  const [ageSeconds, requestId] = [(now - sentAt) / 1000, lambdaContext.awsRequestId];
+  return { policy, history, budget, ageSeconds, now, random, requestId, mistakes: new Set() };
 }
 
-export function limitLanes({ memory, report }: Invocation, lanes: number): void {
+export function claimOn({ receiveCount }: Delivery, { endsAt }: Deadline): Claim {
+  return { receive: receiveCount, until: Math.ceil(endsAt) };
+}
+
+export function limitLanes({ memory, report }: Uses<'memory' | 'report'>, lanes: number): void {
   if (!memory.limitLanes(lanes)) return;
   report.warn(
     `groups that ran at once may have starved each other, so for a while this environment runs ${lanes} at a time`,

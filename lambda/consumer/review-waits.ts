@@ -1,16 +1,20 @@
 import { pause } from '../core/clock.js';
-import type { Delivery, Group } from '../core/delivery.js';
+import { replaceIn } from '../core/delivery.js';
 import { currentWait } from '../core/history.js';
 import { isPending, WAKE_WITHIN_MS } from '../core/instruction.js';
-import { decideWaiting, isEarly, obey, takenUntil } from '../policy/waiting.js';
+import type { Messages, Tracked } from '../policy/outcomes.js';
+import { after } from '../policy/step.js';
+import { decideWaiting, isEarly, obey, takenUntil } from '../policy/while-waiting.js';
 import type { HandBack } from './hand-back.js';
-import { type Invocation, situationOf } from './invocation.js';
+import { claimOn, type Invocation, situationOf, type Uses } from './invocation.js';
 
-interface Reviewed {
-  /** Groups that go on before their wait was due to end. Their visibility must be set afresh before they do. */
-  readonly woken: readonly Group[];
-  /** Groups that must not go on, since the ledger could not be told. */
-  readonly failed: readonly Group[];
+export interface Reviewed {
+  readonly group: Messages;
+  /**
+   * `woken`: it goes on before its wait was due to end, and its visibility must be set afresh before it does.
+   * `failed`: it must not go on, since the ledger could not be told.
+   */
+  readonly result: 'as-usual' | 'woken' | 'failed';
 }
 
 /**
@@ -22,31 +26,24 @@ interface Reviewed {
  * the handles are removed from the row, and the handler waits until any call that was based on them has landed.
  * `ensureVisibility` then overrides whatever such a call did.
  */
-export async function reviewWaits(invocation: Invocation, groups: readonly Group[]): Promise<Reviewed> {
-  const { calls, ledger, platform } = invocation;
-  const [woken, failed] = [new Set<Group>(), new Set<Group>()];
-  const waiting = groups.flatMap((group) =>
-    group.filter((one) => currentWait(ledger.historyOf(one))).map((delivery) => ({ group, delivery })),
-  );
-  await Promise.all(
-    waiting.map(async ({ group, delivery }) => {
-      const result = await review(invocation, group, delivery);
-      if (result === 'woken') woken.add(group);
-      if (result === 'failed') failed.add(group);
-    }),
-  );
-  if (woken.size > 0) {
-    calls.hasLostTime = true;
-    await pause(platform.clock, WAKE_WITHIN_MS);
-  }
-  return { woken: [...woken], failed: [...failed] };
+export async function reviewWaits(invocation: Invocation, groups: readonly Messages[]): Promise<Reviewed[]> {
+  const reviewGroup = async (group: Messages): Promise<Reviewed> => {
+    let reviewed: Reviewed = { group, result: 'as-usual' };
+    for (const one of group) {
+      if (reviewed.result !== 'failed') reviewed = await review(invocation, reviewed, one);
+    }
+    return reviewed;
+  };
+  const all = await Promise.all(groups.map(reviewGroup));
+  if (all.some(({ result }) => result === 'woken')) await pause(invocation.platform.clock, WAKE_WITHIN_MS);
+  return all;
 }
 
 /** Hands back the groups that another invocation has: see `takenUntil`. */
-export function yieldTaken({ ledger, platform, report }: Invocation, groups: readonly Group[]): HandBack[] {
+export function yieldTaken({ platform, report }: Uses<'platform' | 'report'>, groups: readonly Messages[]): HandBack[] {
   return groups.flatMap((messages) => {
     const until = messages
-      .map((one) => takenUntil(ledger.historyOf(one), one.receiveCount, platform.clock.now()))
+      .map(({ history, receiveCount }) => takenUntil(history, receiveCount, platform.clock.now()))
       .find((found) => found !== undefined);
     if (until === undefined) return [];
     report.handedBack(messages, 'taken');
@@ -54,25 +51,22 @@ export function yieldTaken({ ledger, platform, report }: Invocation, groups: rea
   });
 }
 
-async function review(
-  invocation: Invocation,
-  group: Group,
-  delivery: Delivery,
-): Promise<'as-usual' | 'woken' | 'failed'> {
-  const { decided, ledger, report } = invocation;
-  const situation = situationOf(invocation, group, delivery);
-  const { history, now } = situation;
-  const found = ledger.instructionFor(delivery);
-  const instruction = found && isPending(found, history) ? found : undefined;
+async function review(invocation: Invocation, { group, result }: Reviewed, message: Tracked): Promise<Reviewed> {
+  const { deadline, ledger, report } = invocation;
+  const wait = currentWait(message.history);
+  if (!wait) return { group, result };
+  const situation = situationOf(invocation, group, message);
+  const instruction = message.instruction && isPending(message.instruction, message.history) && message.instruction;
+  const wakesEarly = isEarly(wait, situation.now);
 
-  if (instruction) {
-    ledger.stage(delivery, obey(situation, instruction));
-  } else {
-    const decision = decideWaiting(situation);
-    if (decision) decided.set(delivery, decision);
-    if (decision?.outcome === 'keep-waiting' || !isEarly(history, now)) return 'as-usual';
-  }
-  if (!(await ledger.recordWakeUp(delivery))) return 'failed';
-  if (instruction) report.obeyed(delivery, instruction);
-  return isEarly(history, now) ? 'woken' : 'as-usual';
+  const next = instruction
+    ? after(message, ...obey(situation, wait, instruction))
+    : { ...message, decision: decideWaiting(situation, wait) };
+  if (!instruction && (next.decision?.outcome === 'keep-waiting' || !wakesEarly))
+    return { group: replaceIn(group, next), result };
+
+  const woken = after(next, { type: 'wake', claim: claimOn(message, deadline), now: situation.now });
+  if (!(await ledger.writeUnlessChanged(woken, deadline.readUntil))) return { group, result: 'failed' };
+  if (instruction) report.obeyed(message, instruction);
+  return { group: replaceIn(group, woken), result: wakesEarly ? 'woken' : result };
 }

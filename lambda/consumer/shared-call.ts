@@ -1,39 +1,42 @@
 // A batch function is offered several messages in one call. Such a call can succeed for them, but never counts
 // against them: if it fails, they get their turns singly, like the messages of any other function.
 
-import type { Delivery, Group } from '../core/delivery.js';
-import { isRunaway } from '../core/ending.js';
+import { mapGroup } from '../core/delivery.js';
+import { decideSuccess } from '../policy/after-run.js';
+import { canShareCall } from '../policy/before-run.js';
 import { isLastReceive } from '../policy/budget.js';
-import { decideSharedCall } from '../policy/decide.js';
-import { canShareCall } from '../policy/start.js';
+import type { Messages, Tracked } from '../policy/outcomes.js';
+import { after } from '../policy/step.js';
 import { run } from './attempt.js';
-import type { Invocation } from './invocation.js';
+import type { Invocation, Uses } from './invocation.js';
 
 /** The messages that may go in one call, if there are several: from the front of each group, in order. */
-export function sharedCallFor(invocation: Invocation, groups: readonly Group[]): Group | undefined {
-  const { deadline, decided, ledger, platform, takesBatches } = invocation;
-  if (!takesBatches) return undefined;
-  if (platform.clock.now() >= deadline.workUntil) return undefined;
-  const mustRunSingly = (one: Delivery): boolean => decided.has(one) || !canShareCall(ledger.historyOf(one));
+export function sharedCallFor(
+  { consumer, deadline, platform }: Uses<'consumer' | 'deadline' | 'platform'>,
+  groups: readonly Messages[],
+): Messages | undefined {
+  if (!consumer.takesBatches || platform.clock.now() >= deadline.workUntil) return undefined;
   const [first, ...others] = groups
     // A call that times out hands its messages back, which on their last receive would give them to the backstop.
     .filter((group) => !isLastReceive(group, platform.limits))
     .flatMap((group) => {
-      const stop = group.findIndex(mustRunSingly);
+      const stop = group.findIndex((one) => !canShareCall(one));
       return stop < 0 ? group : group.slice(0, stop);
     });
   return first && others.length > 0 ? [first, ...others] : undefined;
 }
 
-/** Makes the call, and leaves what follows from it for each message's turn. */
-export async function callShared(invocation: Invocation, deliveries: Group): Promise<void> {
-  const { decided, ledger, policy, report, runaways } = invocation;
-  const ending = await run(invocation, deliveries);
-  if (ending.kind !== 'returned') report.sharedCallFailed(deliveries, ending.error);
-  const decision = decideSharedCall(policy, ending);
-  for (const delivery of deliveries) {
-    if (ending.kind !== 'returned') ledger.stage(delivery, { ...ledger.historyOf(delivery), singly: true });
-    if (isRunaway(ending)) runaways.add(delivery);
-    if (decision) decided.set(delivery, decision);
-  }
+/** Makes the call. Returns a function that gives a group as the call has left it. */
+export async function callShared(invocation: Invocation, messages: Messages): Promise<(group: Messages) => Messages> {
+  const ending = await run(invocation, messages);
+  if (ending.kind !== 'returned') invocation.report.sharedCallFailed(messages, ending.error);
+  const afterCall = (message: Tracked): Tracked => {
+    if (ending.kind === 'returned') return { ...message, decision: decideSuccess(invocation.consumer.policy, false) };
+    const single = after(message, { type: 'free-run', cause: 'sharedCall' });
+    // After a throw they run singly at once. After a timeout the call may still be at work, so not until their next receive.
+    return ending.kind === 'threw'
+      ? single
+      : { ...single, decision: { outcome: 'hand-back', cause: 'shared-call-timed-out' } };
+  };
+  return (group) => mapGroup(group, (one) => (messages.includes(one) ? afterCall(one) : one));
 }

@@ -1,8 +1,11 @@
-import { type Delivery, type Group, isFirstReceive } from '../core/delivery.js';
-import type { RecoveryPlan } from '../policy/recovery.js';
+import { type Delivery, isFirstReceive } from '../core/delivery.js';
+import type { BatchPlan } from '../policy/batch-plan.js';
+import type { Messages } from '../policy/outcomes.js';
 import { MARGIN_MS } from '../store/queue.js';
 import type { HandBack } from './hand-back.js';
-import type { Invocation } from './invocation.js';
+import type { Uses } from './invocation.js';
+
+type Needs = Uses<'deadline' | 'platform' | 'queue' | 'report'>;
 
 /**
  * Makes each group's visibility timeout end just after the invocation, where the queue's own would not do. That is
@@ -12,12 +15,12 @@ import type { Invocation } from './invocation.js';
  * Returns the groups that are exposed: another invocation could receive them before this one ends, so they must not run.
  */
 export async function ensureVisibility(
-  invocation: Invocation,
-  plan: RecoveryPlan,
-  woken: readonly Group[],
-): Promise<Group[]> {
+  invocation: Needs,
+  plan: BatchPlan,
+  woken: readonly string[],
+): Promise<Messages[]> {
   const { deadline, report } = invocation;
-  const uncovered = plan.groups.filter((group) => woken.includes(group) || !isCovered(invocation, group));
+  const uncovered = plan.groups.filter((group) => woken.includes(group[0].groupId) || !isCovered(invocation, group));
   const toChange = plan.groups.filter(
     (one) => plan.mode === 'watched' || uncovered.includes(one) || isNearExpiry(invocation, one),
   );
@@ -36,8 +39,8 @@ export async function ensureVisibility(
 
 /** Leaves alone a group whose visibility has lapsed, since another invocation may be running it. */
 export function hideGroups(
-  invocation: Invocation,
-  groups: readonly Group[],
+  invocation: Needs,
+  groups: readonly Messages[],
   visibleAt: number,
   until: number,
 ): Promise<readonly Delivery[]> {
@@ -46,12 +49,12 @@ export function hideGroups(
 }
 
 /** The limit for a call that only saves time later. */
-export function briefly({ deadline, platform }: Invocation): number {
+export function briefly({ deadline, platform }: Needs): number {
   return Math.min(platform.clock.now() + deadline.slackMs, deadline.extendUntil);
 }
 
 /** Gives each head and its followers one wait, so that they come back together. */
-export async function setWaits({ queue }: Invocation, handBacks: readonly HandBack[], until: number): Promise<void> {
+export async function setWaits({ queue }: Needs, handBacks: readonly HandBack[], until: number): Promise<void> {
   const waits = handBacks.flatMap(({ messages, visibleAt }) =>
     visibleAt === undefined ? [] : messages.map((delivery) => [delivery, visibleAt] as const),
   );
@@ -59,17 +62,17 @@ export async function setWaits({ queue }: Invocation, handBacks: readonly HandBa
 }
 
 /** The earliest that the visibility timeout of this receive can end. It is exact for a first delivery. */
-function hiddenUntil({ ledger, platform }: Invocation, group: Group): number {
+function hiddenUntil({ platform }: Needs, group: Messages): number {
   let receivedAt = 0;
   for (const delivery of group) {
-    const { handedBack } = ledger.historyOf(delivery);
+    const { handedBack } = delivery.history;
     const handedBackAt = handedBack && handedBack.receive < delivery.receiveCount ? handedBack.at : 0;
     receivedAt = Math.max(receivedAt, delivery.firstReceivedAt, handedBackAt);
   }
   return receivedAt + platform.limits.visibilityTimeoutSeconds * 1000;
 }
 
-export function isCovered(invocation: Invocation, group: Group): boolean {
+function isCovered(invocation: Needs, group: Messages): boolean {
   const { startedAt, endsAt, reserveMs } = invocation.deadline;
   const until = hiddenUntil(invocation, group);
   if (until >= endsAt + MARGIN_MS) return true;
@@ -78,12 +81,12 @@ export function isCovered(invocation: Invocation, group: Group): boolean {
   return isFirstReceive(group) && delayMs <= reserveMs / 2 && until >= endsAt - reserveMs / 2;
 }
 
-function hasLapsed(invocation: Invocation, group: Group): boolean {
+function hasLapsed(invocation: Needs, group: Messages): boolean {
   return isFirstReceive(group) && invocation.platform.clock.now() >= hiddenUntil(invocation, group);
 }
 
 /** A crash would cost a redelivered group over a quarter of the time that it has left in the queue. */
-function isNearExpiry({ deadline, platform: { limits } }: Invocation, [head]: Group): boolean {
+function isNearExpiry({ deadline, platform: { limits } }: Needs, [head]: Messages): boolean {
   const leftSeconds = limits.retentionSeconds - (deadline.startedAt - head.sentAt) / 1000;
   return head.receiveCount > 1 && limits.visibilityTimeoutSeconds > leftSeconds / 4;
 }

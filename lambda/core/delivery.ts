@@ -1,4 +1,5 @@
 import type { SQSRecord } from 'aws-lambda';
+import type { Instruction } from './instruction.js';
 import type { Attributes } from './sqs.js';
 
 /** One receive of one message. It is a copy, so that nothing the user's function does to `record` alters its fate. */
@@ -6,6 +7,8 @@ export interface Delivery {
   readonly id: string;
   readonly groupId: string;
   readonly body: string;
+  /** The last that an operator gave. Its mended body is for the user's code: a dead letter has the body as it was sent. */
+  readonly instruction?: Instruction;
   readonly attributes: Attributes;
   readonly traceHeader?: string;
   readonly receiptHandle: string;
@@ -16,12 +19,27 @@ export interface Delivery {
 }
 
 /** Messages of one group, in order: a head and its followers. */
-export type Group = readonly [Delivery, ...Delivery[]];
+export type Group<Message extends Delivery = Delivery> = readonly [Message, ...Message[]];
 
-export function followersOf(group: Group): Group | undefined {
-  return group.length > 1 ? (group.slice(1) as readonly Delivery[] as Group) : undefined;
+export function followersOf<Message extends Delivery>([, next, ...rest]: Group<Message>): Group<Message> | undefined {
+  return next && [next, ...rest];
+}
+
+export function mapGroup<From extends Delivery, To extends Delivery>(
+  [head, ...rest]: Group<From>,
+  change: (one: From) => To,
+): Group<To> {
+  return [change(head), ...rest.map(change)];
+}
+
+/** The group with `message` in place of the one that has its id. */
+export function replaceIn<Message extends Delivery>(group: Group<Message>, message: Message): Group<Message> {
+  return mapGroup(group, (one) => (one.id === message.id ? message : one));
 }
 
 export function isFirstReceive(group: Group): boolean {
   return group.every(({ receiveCount }) => receiveCount === 1);
 }
+
+/** A function of the user's that is given a message, bound so that it takes a delivery and parses the body itself. */
+export type BoundHook<Details> = (delivery: Delivery, details: Details) => unknown;

@@ -9,8 +9,4 @@ export interface TimedOut {
   readonly limit: 'messageTimeoutSeconds' | 'deadline';
   readonly error: MessageTimeout;
   readonly startedAt: number;
-  /** It ignored its signal, and is still running. */
-  readonly runaway: boolean;
 }
-
-export const isRunaway = (ending: Ending): boolean => ending.kind === 'timed-out' && ending.runaway;

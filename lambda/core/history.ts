@@ -1,61 +1,76 @@
-import { listKey, type Row } from './ledger.js';
-import { count, listOf, object, oneOf, optional, parseRow, recordOf, type Shape, text } from './shape.js';
+// What is known of one message. `policy/step.ts` is the only code that changes it, and `history-row.ts` stores it.
+// Times are epoch milliseconds.
+
 import type { Attempts } from './user-code.js';
-import { REASONS, type Verdict } from './verdict.js';
+import type { Verdict } from './verdict.js';
 
-/**
- * What the ledger knows of one troubled message. It is stored as JSON, so a field's name and meaning are a contract.
- * Times are epoch milliseconds.
- */
+/** Where a message stands. docs/failures.md has the diagram. */
+export type State =
+  /** It runs when its turn comes. Every message starts here. */
+  | { readonly name: 'ready' }
+  /** It runs again when its wait is over. It stays in this state during that run, unless the run is watched. */
+  | { readonly name: 'waiting'; readonly wait: Waiting }
+  /** It must not run until an operator says so. `verdict` is the one that it would otherwise have had. */
+  | { readonly name: 'held'; readonly wait: Waiting; readonly verdict: Verdict }
+  /** A watched run has begun, perhaps after `wait`. Found on a later receive, this means that the run crashed. */
+  | { readonly name: 'started'; readonly wait?: Waiting }
+  /** It belongs in the dead-letter queue and must not run again. */
+  | { readonly name: 'condemned'; readonly verdict: Verdict }
+  /** It succeeded or was discarded, or with a `verdict`, is confirmed in the dead-letter queue. */
+  | { readonly name: 'settled'; readonly verdict?: Verdict };
+
 export interface History {
-  /** The row's version. */
+  readonly state: State;
+  readonly counts: Counts;
+  readonly precautions: Precautions;
+  /** Its last hand-back at the head of its group. A receive that this does not explain may follow a crash. */
+  readonly handedBack?: HandedBack;
+  /** The invocation that has woken or started it, until that one hands it back. */
+  readonly claim?: Claim;
+  /** The version of the operator's last instruction that was obeyed, or 0. */
+  readonly obeyed: number;
+  /** Settled messages of its group whose own write failed. They would otherwise run again after it. */
+  readonly vouchesFor?: readonly string[];
+  /** The version of the row from which it was read, or 0. */
   readonly version: number;
+}
 
+export interface Counts {
   /** Failed runs on record, which a verdict reports. No limit applies to it: a forgiven crash is in here too. */
   readonly attempts: number;
   /** Attempts spent under each rule. This is what is held against the rule's limit. */
   readonly failures: Readonly<Record<string, number>>;
-  /** Runs that ended in `RetryLater`. */
-  readonly postponed: number;
-  /** Last attempts that were given back because of an outage. */
-  readonly spared?: number;
-  /** Timeouts that were free because the run started late. */
-  readonly excused?: number;
-  /** Last attempts that were free for doubt about an outage: the record or the health check gave no answer. */
-  readonly doubted?: number;
-  /** It has timed out, so each further run is isolated. */
-  readonly timedOut?: true;
-  /** Crashes in a row while it was watched. Absent until the first, and 0 again once a run has ended. */
-  readonly crashes?: number;
-
+  /** Watched runs in a row that have crashed. */
+  readonly crashes: number;
+  /** Health checks in a row that were asked about it after a crash, and never answered. */
+  readonly checkCrashes: number;
+  /** Runs that cost no attempt: see `policy/free-runs.ts`. */
+  readonly free: Readonly<Record<'postponed' | 'spared' | 'lateStart' | 'doubt', number>>;
   /** When its first run that failed began. */
   readonly firstFailedAt?: number;
   /** When its first open-ended wait began. The floor under such waits rises from then. */
   readonly openEndedSince?: number;
-  /** How many health checks in a row were asked about it after a crash, and never answered. */
-  readonly checkCrashes?: number;
+}
 
-  /** It started while watched, and no end was recorded. Found on a later receive, this means a crash. */
-  readonly started?: true;
-  /** The receive on which it was handed back at the head of its group, and when. */
-  readonly handedBack?: { readonly receive: number; readonly at: number };
+/** How it has to run, after what went wrong before. */
+export interface Precautions {
+  /** It has timed out, so nothing else runs beside it. */
+  readonly isolated: boolean;
+  /** It has crashed, so the start and end of each run are recorded. */
+  readonly watched: boolean;
   /** A batch function's call that included it has failed. It and its followers run singly, until it has had a run. */
-  readonly singly?: true;
-  /** Its latest wait. It stays when the wait is over, until the message is settled or has a verdict. */
-  readonly wait?: Waiting;
-  /** It must not run until an operator says so. This is the verdict that it would otherwise have had. */
-  readonly held?: Verdict;
-  /** The receive on which its wait was ended early, and that invocation's deadline. A hand-back removes it. */
-  readonly woken?: { readonly receive: number; readonly until: number };
-  /** The version of the last instruction that was obeyed. */
-  readonly obeyed?: number;
+  readonly singly: boolean;
+}
 
-  /** It belongs in the dead-letter queue and must not run again. */
-  readonly verdict?: Verdict;
-  /** It succeeded, was discarded or is confirmed in the dead-letter queue. */
-  readonly settled?: true;
-  /** Settled messages of its group whose own write failed. They would otherwise run again after it. */
-  readonly vouchesFor?: readonly string[];
+export interface HandedBack {
+  readonly receive: number;
+  readonly at: number;
+}
+
+export interface Claim {
+  readonly receive: number;
+  /** That invocation's deadline. */
+  readonly until: number;
 }
 
 export const WAIT_STATES = ['retrying', 'postponed', 'spared', 'held'] as const;
@@ -83,105 +98,28 @@ export interface Waiting {
   readonly receipts: readonly string[];
 }
 
-/** A run that went wrong: "attempt 2 of 3", as the rule that applied counts them. */
-export interface Failure {
-  readonly error: unknown;
-  readonly attempt: number;
-  /** The rule's limit. */
-  readonly attempts: Attempts;
-  readonly isCrash?: boolean;
-  /** The message's history with this run counted. */
-  readonly history: History;
-}
+/** The key in `failures` for crashes, and for errors that no rule matches. */
+export const DEFAULT_COUNTER = 'default';
 
-/** Writes on receive 7 have versions from 700 up, so a write left over from receive 6 always loses. */
-export const VERSIONS_PER_RECEIVE = 100;
-
-export const NO_HISTORY: History = { version: 0, attempts: 0, failures: {}, postponed: 0 };
-
-const flag = optional(oneOf(true));
-const maybeCount = optional(count);
-const verdict = optional(
-  object<Verdict>({
-    reason: oneOf(...Object.keys(REASONS)),
-    error: text,
-    attempts: count,
-    at: text,
-    requestId: optional(text),
-    by: optional(text),
-  }),
-);
-
-const WAITING: Shape<Waiting> = {
-  state: oneOf(...WAIT_STATES),
-  error: text,
-  attempt: count,
-  attempts: (value) => value === 'unlimited' || count(value),
-  since: count,
-  until: count,
-  giveUpAt: count,
-  expiresAt: count,
-  invocationStartedAt: count,
-  invocationEndsAt: count,
-  receipts: listOf(text),
+export const NO_HISTORY: History = {
+  state: { name: 'ready' },
+  counts: {
+    attempts: 0,
+    failures: {},
+    crashes: 0,
+    checkCrashes: 0,
+    free: { postponed: 0, spared: 0, lateStart: 0, doubt: 0 },
+  },
+  precautions: { isolated: false, watched: false, singly: false },
+  obeyed: 0,
+  version: 0,
 };
 
-const HISTORY: Shape<History> = {
-  version: count,
-  attempts: count,
-  failures: recordOf(count),
-  postponed: count,
-  spared: maybeCount,
-  excused: maybeCount,
-  doubted: maybeCount,
-  timedOut: flag,
-  crashes: maybeCount,
-  firstFailedAt: maybeCount,
-  openEndedSince: maybeCount,
-  checkCrashes: maybeCount,
-  started: flag,
-  handedBack: optional(object({ receive: count, at: count })),
-  singly: flag,
-  wait: optional(object(WAITING)),
-  held: verdict,
-  woken: optional(object({ receive: count, until: count })),
-  obeyed: maybeCount,
-  verdict,
-  settled: flag,
-  vouchesFor: optional(listOf(text)),
-};
+export const currentWait = ({ state }: History): Waiting | undefined => ('wait' in state ? state.wait : undefined);
 
-export const lastRunCrashed = ({ crashes = 0 }: History): boolean => crashes > 0;
+export const isSpared = (history: History): boolean => currentWait(history)?.state === 'spared';
 
-/** It may crash again, even after a run that ended. So all its runs are watched. */
-export const hasEverCrashed = ({ crashes }: History): boolean => crashes !== undefined;
-
-export const isSpared = ({ wait }: History): boolean => wait?.state === 'spared';
-
-export function withAllAttempts(history: History): History {
-  return { ...history, attempts: 0, failures: {}, crashes: hasEverCrashed(history) ? 0 : undefined };
-}
-
-/** Its wait, unless it has since been settled or given a verdict. */
-export function currentWait({ wait, settled, verdict }: History): Waiting | undefined {
-  return settled || verdict ? undefined : wait;
-}
-
-/** A message without a row has `NO_HISTORY`. A damaged row gives `undefined`. */
-export function parseHistory(row: Row | undefined): History | undefined {
-  if (!row) return NO_HISTORY;
-  const history = parseRow(row, HISTORY);
-  // Format 2 gave a spared message its attempts back only when the outage ended.
-  const isOwed = history && currentWait(history) && isSpared(history) && 'sparedSince' in history;
-  return history && { ...(isOwed ? withAllAttempts(history) : history), version: row.version };
-}
-
-export function toHistoryRow(
-  queueName: string,
-  { id, groupId }: { id: string; groupId: string },
-  history: History,
-): Row {
-  const list = history.verdict ? 'dead' : currentWait(history) ? 'waiting' : undefined;
-  const listing = list && { list: listKey(queueName, list, groupId), groupId };
-  return { id, version: history.version, json: JSON.stringify(history), listing };
+/** Why it is in the dead-letter queue, or on its way there. */
+export function finalVerdict({ state }: History): Verdict | undefined {
+  return state.name === 'condemned' || state.name === 'settled' ? state.verdict : undefined;
 }

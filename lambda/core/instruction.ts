@@ -43,7 +43,7 @@ const INSTRUCTION: Shape<Instruction> = {
 
 export const instructionId = (messageId: string): string => `instruction#${messageId}`;
 export const parseInstruction = (row: Row | undefined): Instruction | undefined => parseRow(row, INSTRUCTION);
-export const isPending = ({ version }: Instruction, { obeyed = 0 }: History): boolean => version > obeyed;
+export const isPending = ({ version }: Instruction, { obeyed }: History): boolean => version > obeyed;
 
 export function toInstructionRow(messageId: string, instruction: Instruction): Row {
   return { id: instructionId(messageId), version: instruction.version, json: JSON.stringify(instruction) };

@@ -1,7 +1,7 @@
 // One row of the ledger belongs to the queue and not to a message. Times are epoch milliseconds.
 
 import type { Row } from './ledger.js';
-import { count, listOf, object, oneOf, optional, parseRow, type Shape, text } from './shape.js';
+import { count, listOf, object, oneOf, optional, type Parsed, parseRow, text } from './shape.js';
 
 /** What spares a message: that most messages fail, the user's `healthCheck`, or an error that names an outage. */
 export type Sign = 'breadth' | 'health-check' | 'error';
@@ -50,21 +50,16 @@ export interface OutageRecord {
   readonly writer?: number;
 }
 
-/** Format 2 had only `evidence` of the three lists, kept one given-up group in the outage, and allowed any sign there. */
-interface Stored extends Partial<Omit<OutageRecord, 'outage'>> {
-  readonly outage?: Omit<Outage, 'sign'> & { readonly sign: Sign; readonly gaveUp?: Pick<GivenUp, 'at' | 'groupId'> };
-}
-
 /** A spared message runs at least every quarter of an hour. After an hour with none, there are none left. */
 const LAPSES_AFTER_MS = 3_600_000;
 
-const STORED: Shape<Stored> = {
-  version: count,
+/** Format 2 had only `evidence` of the three lists, kept one given-up group in the outage, and allowed any sign there. */
+const STORED = {
   evidence: listOf(object<FirstFailure>({ messageId: text, groupId: text, at: count })),
   successes: optional(listOf(count)),
   givenUp: optional(listOf(object<GivenUp>({ messageId: text, groupId: text, at: count, cause: text }))),
   outage: optional(
-    object({
+    object<Omit<Outage, 'sign'> & { sign: Sign; gaveUp?: Pick<GivenUp, 'at' | 'groupId'> }>({
       since: count,
       sign: oneOf('breadth', 'health-check', 'error'),
       error: text,
@@ -72,16 +67,22 @@ const STORED: Shape<Stored> = {
       gaveUp: optional(object({ at: count, groupId: text })),
     }),
   ),
-  poisons: optional(object({ cause: text, at: count })),
+  poisons: optional(object<Pick<GivenUp, 'at' | 'cause'>>({ cause: text, at: count })),
   dismissedAt: optional(count),
-  writer: optional(count),
 };
 
 export const outageId = (queueName: string): string => `outage#${queueName}`;
 
 /** A row that is missing or damaged reads as a record with nothing in it, which the next write replaces. */
 export function parseOutageRecord(row: Row | undefined): OutageRecord {
-  const { evidence = [], successes = [], givenUp, outage, poisons, dismissedAt } = parseRow(row, STORED) ?? {};
+  const {
+    evidence = [],
+    successes = [],
+    givenUp,
+    outage,
+    poisons,
+    dismissedAt,
+  } = parseRow<Parsed<typeof STORED>>(row, STORED) ?? {};
   return {
     version: row?.version ?? 0,
     evidence,

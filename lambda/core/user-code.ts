@@ -1,5 +1,4 @@
 import type { Context } from 'aws-lambda';
-import type { Delivery } from './delivery.js';
 import type { Reason } from './verdict.js';
 
 export type Attempts = number | 'unlimited';
@@ -19,9 +18,6 @@ export interface AttemptContext extends Abortable {
   /** What Lambda gave the handler. Other groups of the batch share it. */
   readonly lambdaContext: Context;
 }
-
-/** A function of the user's that is given a message, bound so that it takes a delivery and parses the body itself. */
-export type BoundHook<Details> = (delivery: Delivery, details: Details) => unknown;
 
 export interface CheckDetails extends Abortable {
   /** What the message's run threw. It is absent after a crash, and when the check is asked before the run. */

@@ -1,11 +1,11 @@
 // Asks the user's `healthCheck`.
 
 import type { Deadline } from '../core/deadline.js';
-import type { Delivery } from '../core/delivery.js';
+import type { BoundHook, Delivery } from '../core/delivery.js';
 import { type History, isSpared } from '../core/history.js';
-import type { Abortable, BoundHook, CheckDetails } from '../core/user-code.js';
+import type { Platform } from '../core/platform.js';
+import type { Abortable, CheckDetails } from '../core/user-code.js';
 import type { Policy } from '../policy/policy.js';
-import type { Calls } from '../store/calls.js';
 import type { Supervisor } from '../supervisor/supervisor.js';
 
 const LONGEST_MS = 5_000;
@@ -18,7 +18,7 @@ export interface Health {
 }
 
 export interface CheckSurroundings {
-  readonly calls: Calls;
+  readonly platform: Platform;
   readonly deadline: Deadline;
   readonly supervisor: Supervisor;
 }
@@ -28,12 +28,12 @@ export interface CheckSurroundings {
  * the invocation. `error` is what the message's run threw, if it did.
  */
 export async function checkHealth(
-  { calls, deadline, supervisor }: CheckSurroundings,
+  { deadline, platform, supervisor }: CheckSurroundings,
   healthCheck: BoundHook<CheckDetails>,
   delivery: Delivery,
   error?: unknown,
 ): Promise<Health> {
-  const now = calls.platform.clock.now();
+  const now = platform.clock.now();
   const dueMs = Math.min(LONGEST_MS, (deadline.workUntil - deadline.startedAt) / 4);
   // The message's own write has to fit after it.
   const allowedMs = Math.min(dueMs, (deadline.recordUntil - now) / 2);
@@ -43,7 +43,6 @@ export async function checkHealth(
   };
   // `messageTimeoutSeconds` does not apply: a check that it cut off would pass for "down".
   const ending = await supervisor.run({ messageIds: [delivery.id] }, work, now + allowedMs, Infinity);
-  calls.hasLostTime = true;
   if (ending.kind === 'returned') return { status: 'up' };
   return { status: ending.kind === 'timed-out' && allowedMs < dueMs ? 'unanswered' : 'down', error: ending.error };
 }
@@ -54,6 +53,9 @@ export async function checkHealth(
  * message that has already lacked time gets one last attempt without.
  */
 export function needsCheckFirst({ otherwise: { attempts } }: Policy, history: History): boolean {
-  if (history.doubted || isSpared(history)) return true;
-  return Boolean(history.timedOut) && !history.excused && attempts !== 'unlimited' && history.attempts + 1 >= attempts;
+  const { counts, precautions } = history;
+  if (counts.free.doubt > 0 || isSpared(history)) return true;
+  return (
+    precautions.isolated && counts.free.lateStart === 0 && attempts !== 'unlimited' && counts.attempts + 1 >= attempts
+  );
 }

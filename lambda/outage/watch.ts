@@ -1,11 +1,12 @@
-import type { Delivery, Group } from '../core/delivery.js';
-import { type History, isSpared } from '../core/history.js';
+import type { BoundHook } from '../core/delivery.js';
+import { isSpared } from '../core/history.js';
 import type { FirstFailure, OutageRecord } from '../core/outage.js';
-import type { BoundHook, CheckDetails } from '../core/user-code.js';
+import type { CheckDetails } from '../core/user-code.js';
 import { describe, patternOf, shortened } from '../errors/index.js';
-import type { Charge } from '../policy/charge.js';
-import type { Ruling } from '../policy/decision.js';
+import type { Messages, Tracked } from '../policy/outcomes.js';
+import type { OwnFailure, Ruling } from '../policy/own-failure.js';
 import type { Policy } from '../policy/policy.js';
+import type { Calls } from '../store/calls.js';
 import { type CheckSurroundings, checkHealth, type Health, needsCheckFirst } from './check.js';
 import type { RecentRuns } from './recent-runs.js';
 import { withAnswer, withRuns } from './record.js';
@@ -18,6 +19,7 @@ const CAUSE_LENGTH = 200;
 const MAX_CHECK_CRASHES = 2;
 
 interface Surroundings extends CheckSurroundings {
+  readonly calls: Calls;
   readonly policy: Policy;
   readonly recent: RecentRuns;
   readonly healthCheck: BoundHook<CheckDetails> | undefined;
@@ -34,45 +36,46 @@ export class OutageWatch {
     this.row = new OutageRow(around.calls, around.deadline);
   }
 
-  healthCheckFor({ checkCrashes = 0 }: History): BoundHook<CheckDetails> | undefined {
-    return checkCrashes < MAX_CHECK_CRASHES ? this.around.healthCheck : undefined;
+  /** The user's check, unless it has crashed the process too often when it was asked about this message. */
+  healthCheckFor({ history }: Tracked): BoundHook<CheckDetails> | undefined {
+    return history.counts.checkCrashes < MAX_CHECK_CRASHES ? this.around.healthCheck : undefined;
   }
 
-  async checkBeforeRun(delivery: Delivery, history: History): Promise<Health | undefined> {
-    const healthCheck = needsCheckFirst(this.around.policy, history) ? this.healthCheckFor(history) : undefined;
-    return healthCheck && checkHealth(this.around, healthCheck, delivery);
+  checkBeforeRun(message: Tracked): Promise<Health> | undefined {
+    const healthCheck = this.healthCheckFor(message);
+    const isNeeded = healthCheck && needsCheckFirst(this.around.policy, message.history);
+    return isNeeded ? checkHealth(this.around, healthCheck, message) : undefined;
   }
 
-  noteSuccess({ groupId }: Delivery, { firstFailedAt, spared }: History, at: number): void {
-    const success = { at, groupId, hadFailed: firstFailedAt !== undefined, wasSpared: Boolean(spared) };
+  noteSuccess({ groupId, history: { counts } }: Tracked, at: number): void {
+    const success = { at, groupId, hadFailed: counts.firstFailedAt !== undefined, wasSpared: counts.free.spared > 0 };
     if (this.around.recent.addSuccess(success)) this.hasNews = true;
   }
 
-  /** For the first of `messages`, which has failed. `history` is without this failure. */
-  async ruleOn(messages: Group, history: History, charge: Charge, healthBefore?: Health): Promise<Ruling> {
-    const { calls, policy } = this.around;
+  /** For the first of `messages`, whose history is still without this failure. */
+  async ruleOn(messages: Messages, failure: OwnFailure, healthBefore?: Health): Promise<Ruling> {
+    const { calls, platform, policy } = this.around;
     const [head] = messages;
-    if (!policy.outage || !charge.canBeSpared) return 'count';
-    this.noteFailure(head, history, charge);
-    if (!charge.isLast && !isSpared(history)) return 'count';
+    if (!policy.outage || !failure.canBeSpared) return 'count';
+    this.noteFailure(head, failure);
+    if (!isAsked(head, failure)) return 'count';
 
-    const health = await this.healthAfter(head, history, charge, healthBefore);
-    const inDoubt = isSpared(history) ? 'error' : 'doubt';
-    if (health?.status === 'unanswered') return inDoubt;
+    const health = await this.healthAfter(head, failure, healthBefore);
+    if (health?.status === 'unanswered') return 'doubt';
 
-    const error = describe(charge.error);
+    const error = describe(failure.error);
     const message: Failing = {
       messageId: head.id,
       groupId: head.groupId,
       sentAt: head.sentAt,
-      firstFailedAt: history.firstFailedAt ?? charge.at,
+      firstFailedAt: head.history.counts.firstFailedAt ?? failure.failedAt,
       cause: shortened(patternOf(error), CAUSE_LENGTH),
-      namesAnOutage: charge.namesAnOutage,
+      namesAnOutage: failure.namesAnOutage,
       health: health?.status,
-      wouldBeHeld: charge.treatment.whenExhausted === 'hold',
-      mayHaveFollowers: messages.length > 1 || calls.platform.limits.batchSize === 1,
+      wouldBeHeld: failure.treatment.whenExhausted === 'hold',
+      mayHaveFollowers: messages.length > 1 || platform.limits.batchSize === 1,
       patienceMs: policy.outage.patienceMs,
-      now: calls.platform.clock.now(),
+      now: platform.clock.now(),
     };
     this.row.forgetIfStale();
     const ruled = await this.row.update((stored) => {
@@ -80,7 +83,7 @@ export class OutageWatch {
       const answer = rule(record, message);
       return { answer, record: withAnswer(record, answer, message, error) };
     });
-    if (!ruled) return health ? (health.status === 'up' ? 'count' : 'health-check') : inDoubt;
+    if (!ruled) return health ? (health.status === 'up' ? 'count' : 'health-check') : 'doubt';
 
     if (health?.status === 'down' && columnOf(ruled.record, message) === 'others-succeed') {
       calls.report.warn(`healthCheck fails while other runs succeed: ${describe(health.error)}`, head);
@@ -92,36 +95,41 @@ export class OutageWatch {
 
   /** Tells the queue's row what this invocation has seen, if there is anything or if it has read the row anyway. */
   async flush(): Promise<void> {
-    if (!this.hasNews && !this.row.isKnown) return;
+    if (!this.around.policy.outage || !(this.hasNews || this.row.isKnown)) return;
     await this.row.update((stored) => ({ record: this.withNews(stored) }));
   }
 
   /** Most messages that fail once succeed next time. So a first failure is offered from the second on, unless that is the last. */
-  private noteFailure({ id, groupId }: Delivery, { firstFailedAt }: History, { at, treatment }: Charge): void {
-    this.around.recent.addFailure(at);
-    if (firstFailedAt === undefined && treatment.attempts !== 2) return;
-    this.failures.push({ messageId: id, groupId, at: firstFailedAt ?? at });
+  private noteFailure({ id, groupId, history }: Tracked, { attempts, failedAt }: OwnFailure): void {
+    const { firstFailedAt } = history.counts;
+    this.around.recent.addFailure(failedAt);
+    if (firstFailedAt === undefined && attempts !== 2) return;
+    this.failures.push({ messageId: id, groupId, at: firstFailedAt ?? failedAt });
     this.hasNews = true;
   }
 
   private withNews(stored: OutageRecord): OutageRecord {
-    const { calls, recent } = this.around;
+    const { platform, recent } = this.around;
     this.hasNews = false;
-    return withRuns(stored, this.failures, recent.successes, calls.platform.clock.now());
+    return withRuns(stored, this.failures, recent.successes, platform.clock.now());
   }
 
   private async healthAfter(
-    head: Delivery,
-    history: History,
-    { error, reason }: Charge,
+    head: Tracked,
+    failure: OwnFailure,
     before: Health | undefined,
   ): Promise<Health | undefined> {
-    const healthCheck = this.healthCheckFor(history);
+    if (!this.around.healthCheck) return undefined;
+    const healthCheck = this.healthCheckFor(head);
     // Where it cannot be asked any more, its last answer stands.
-    if (!healthCheck)
-      return this.around.healthCheck && isSpared(history) ? { status: 'down', error: 'it crashed' } : undefined;
-    if (before && reason === 'timed-out') return before;
-    const after = await checkHealth(this.around, healthCheck, head, reason === 'crashed' ? undefined : error);
+    if (!healthCheck) return isSpared(head.history) ? { status: 'down', error: 'it crashed' } : undefined;
+    if (before && failure.reason === 'timed-out') return before;
+    const after = await checkHealth(this.around, healthCheck, head, failure.isCrash ? undefined : failure.error);
     return after.status === 'unanswered' ? (before ?? after) : after;
   }
+}
+
+/** The rule is asked when a last attempt fails, and at each failure of a message that is spared. */
+export function isAsked({ history }: Tracked, { canBeSpared, isLast }: OwnFailure): boolean {
+  return canBeSpared && (isLast || isSpared(history));
 }

@@ -1,7 +1,7 @@
 import type { QueueLimits } from '../core/settings.js';
 import { SQS } from '../core/sqs.js';
 import { receivesNeeded } from './backstop.js';
-import { receivesForHold } from './waits.js';
+import { receivesForHold } from './wait-lengths.js';
 
 /** How much of a limit is left: `low` ends open-ended waits, and `none` ends all. */
 type Level = 'plenty' | 'low' | 'none';

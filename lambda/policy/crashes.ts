@@ -8,35 +8,31 @@
 //              So it does on receives 5 and 6, which makes six runs in all.
 //   receive 7  Five crashes have spent five attempts. It is dead-lettered without a run, and its followers go on.
 //
-// With `attempts: 1` or 2, it is dead-lettered on receive 4. The counting itself is in `charge.ts`.
+// With `attempts: 1` or 2, it is dead-lettered on receive 4. The counting itself is in `own-failure.ts`.
 // A message that had finished before it on receive 1 runs once more on receive 2, and is on record from then on.
 
 import type { Deadline } from '../core/deadline.js';
-import { type History, hasEverCrashed } from '../core/history.js';
-import { type Charge, CRASHES_TO_CONFIRM, toCharge } from './charge.js';
-import type { AfterFailure, Situation } from './decision.js';
-import type { Policy } from './policy.js';
+import type { Decision, Situation } from './outcomes.js';
+import { type OwnFailure, toOwnFailure } from './own-failure.js';
 
 const CRASH = 'the process exited, ran out of memory or hit the Lambda timeout while this message ran';
 
 /** For a message that was found started. Rules do not see a crash, since nothing was thrown. */
-export function chargeCrash({ history: { started: _, ...history }, ...rest }: Situation): [Situation, Charge] {
-  const situation = { ...rest, history };
-  return [situation, toCharge(situation, CRASH, situation.policy.otherwise, 'crashed', situation.now)];
+export function crashOf(situation: Situation): OwnFailure {
+  return toOwnFailure(situation, {
+    error: CRASH,
+    reason: 'crashed',
+    treatment: situation.policy.otherwise,
+    failedAt: situation.now,
+  });
 }
 
 /**
  * A watched batch that crashes comes back after the function's timeout, which serves as the retry's wait. Only the floor
  * under `'unlimited'` can ask for more.
  */
-export function hasWaitedAlready(decision: AfterFailure, { startedAt, endsAt }: Deadline): boolean {
-  return decision.outcome === 'retry' && decision.waitSeconds * 1000 <= endsAt - startedAt;
-}
-
-/** The history once a run has ended, in whatever way. A lone crash costs no attempt; confirmed ones stay spent. */
-export function clearCrashes({ otherwise: { counter } }: Policy, { started: _, ...history }: History): History {
-  if (!hasEverCrashed(history)) return history;
-  const { crashes = 0 } = history;
-  const spent = (history.failures[counter] ?? 0) + (crashes >= CRASHES_TO_CONFIRM ? crashes : 0);
-  return { ...history, crashes: 0, failures: { ...history.failures, [counter]: spent } };
+export function hasWaitedAlready(decision: Decision, { startedAt, endsAt }: Deadline): boolean {
+  return (
+    decision.outcome === 'wait' && decision.state === 'retrying' && decision.waitSeconds * 1000 <= endsAt - startedAt
+  );
 }

@@ -1,3 +1,4 @@
+import { DEFAULT_COUNTER } from '../core/history.js';
 import type { QueueLimits } from '../core/settings.js';
 import { counted } from '../core/text.js';
 import { DEFAULT_ATTEMPTS, receivesNeeded } from './backstop.js';
@@ -41,7 +42,7 @@ export function toPolicy(options: PolicyOptions): Policy {
     ...toSchedule(options),
     action: 'retry',
     whenExhausted: options.whenExhausted ?? 'dead-letter',
-    counter: 'default',
+    counter: DEFAULT_COUNTER,
   };
   const rules = (options.rules ?? []).map((rule, index) => ({
     ...rule,

@@ -1,8 +1,8 @@
 import { type Checks, checkOptions, refuse } from '../core/checks.js';
 import { oneOf } from '../core/shape.js';
 import { causeChain, errorsIn, MAX_MEMBERS, membersOf, property } from '../errors/index.js';
-import { ask } from './callbacks.js';
 import { SCHEDULE_CHECKS, type ScheduleOptions } from './schedule.js';
+import { ask } from './user-callbacks.js';
 
 type ErrorClass = abstract new (...args: never[]) => object;
 type Predicate = (error: unknown) => boolean;

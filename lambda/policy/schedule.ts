@@ -2,7 +2,7 @@ import { type Checks, isNumber, isWhole } from '../core/checks.js';
 import { SQS } from '../core/sqs.js';
 import type { Attempts } from '../core/user-code.js';
 import { DEFAULT_ATTEMPTS } from './backstop.js';
-import { ask } from './callbacks.js';
+import { ask } from './user-callbacks.js';
 
 /** Seconds, a named curve, or a function of the attempt that just failed. */
 export type Wait = number | keyof typeof CURVES | ((attempt: number, error: unknown) => number);

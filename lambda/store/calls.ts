@@ -23,8 +23,8 @@ export type Rows = ReadonlyMap<string, Row | undefined>;
  * of a call that hangs, or of entries refused under HTTP 200. None rejects: one that fails for good is logged.
  */
 export class Calls {
-  /** Something has taken time from the user's function: a repeated call, a pause after a wake, a hook or a check. */
-  hasLostTime = false;
+  /** A call had to be repeated, which took time from the messages. */
+  hasRepeated = false;
 
   constructor(
     readonly platform: Platform,
@@ -56,7 +56,7 @@ export class Calls {
         return items;
       }
     });
-    this.hasLostTime ||= left.tries > 1;
+    this.hasRepeated ||= left.tries > 1;
     if (left.items[0]) this.report.awsFault(task, left.items[0], cause);
     return left.items;
   }

@@ -58,7 +58,7 @@ export class BatchQueue {
   }
 
   /** Returns the messages that may still be in the queue. */
-  delete(all: readonly Delivery[], until: number): Promise<readonly Delivery[]> {
+  delete<Message extends Delivery>(all: readonly Message[], until: number): Promise<readonly Message[]> {
     return this.calls.retryUntil(until, 'delete', all, ({ queue }, some, signal) => queue.delete(some, signal));
   }
 }

@@ -16,23 +16,22 @@ export const METRICS = [
 export type Metric = (typeof METRICS)[number];
 export type Tally = Partial<Record<Metric, number>>;
 
-/** Most of the line, and the same in each. To serialise it every time would be a tenth of a healthy batch's cost. */
-const DIRECTIVES = JSON.stringify([
-  {
-    Namespace: METRIC_NAMESPACE,
-    Dimensions: [[METRIC_DIMENSION]],
-    Metrics: METRICS.map((Name) => ({ Name, Unit: Name === 'MessageAge' ? 'Seconds' : 'Count' })),
-  },
-]);
+const DIRECTIVE = {
+  Namespace: METRIC_NAMESPACE,
+  Dimensions: [[METRIC_DIMENSION]],
+  Metrics: METRICS.map((Name) => ({ Name, Unit: Name === 'MessageAge' ? 'Seconds' : 'Count' })),
+};
 
 /**
  * One line in CloudWatch's embedded metric format, with 0 for what `tally` lacks. Lambda drops a JSON line below the
  * function's log level, and takes one without `level` and `timestamp` for INFO. So the line claims that very level.
  */
 export function metricsLine(queueName: string, tally: Tally, now: number): string {
-  const level = process.env.AWS_LAMBDA_LOG_LEVEL ?? 'INFO';
-  let line = `{"timestamp":"${new Date(now).toISOString()}","level":${JSON.stringify(level)}`;
-  line += `,"_aws":{"Timestamp":${now},"CloudWatchMetrics":${DIRECTIVES}},"${METRIC_DIMENSION}":${JSON.stringify(queueName)}`;
-  for (const name of METRICS) line += `,"${name}":${tally[name] ?? 0}`;
-  return `${line}}`;
+  return JSON.stringify({
+    timestamp: new Date(now).toISOString(),
+    level: process.env.AWS_LAMBDA_LOG_LEVEL ?? 'INFO',
+    _aws: { Timestamp: now, CloudWatchMetrics: [DIRECTIVE] },
+    [METRIC_DIMENSION]: queueName,
+    ...Object.fromEntries(METRICS.map((name) => [name, tally[name] ?? 0])),
+  });
 }

@@ -1,6 +1,5 @@
 import type { Deadline } from '../core/deadline.js';
 import type { Delivery, Group } from '../core/delivery.js';
-import type { Failure } from '../core/history.js';
 import type { Instruction } from '../core/instruction.js';
 import {
   HAND_BACK_CAUSES,
@@ -10,11 +9,12 @@ import {
   TASKS,
   type Task,
 } from '../core/log-entry.js';
-import type { Outage, OutageRecord, Sign } from '../core/outage.js';
+import type { Outage, OutageRecord } from '../core/outage.js';
 import type { Platform } from '../core/platform.js';
 import { counted, safeJson } from '../core/text.js';
 import { REASONS, type Verdict } from '../core/verdict.js';
 import { describe, stackFrames, textOf } from '../errors/index.js';
+import type { Failure, WaitCause } from '../policy/outcomes.js';
 import { type Metric, metricsLine, type Tally } from './metrics.js';
 
 export interface ReportOptions {
@@ -58,13 +58,7 @@ export class Reporter {
     this.count('Succeeded');
   }
 
-  waiting(
-    delivery: Delivery,
-    state: 'retrying' | 'postponed' | 'spared',
-    failure: Failure,
-    waitSeconds: number,
-    sign?: Sign,
-  ): void {
+  waiting(delivery: Delivery, { state, sign }: WaitCause, failure: Failure, waitSeconds: number): void {
     // `Spared` sets off the outage alarm, which one message's error is not enough for.
     this.count(sign && sign !== 'error' ? 'Spared' : 'Retried');
     const what = {

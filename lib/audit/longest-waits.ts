@@ -2,7 +2,7 @@ import type { QueueLimits } from '../../lambda/core/settings.js';
 import { counted } from '../../lambda/core/text.js';
 import { DEFAULT_ATTEMPTS } from '../../lambda/policy/backstop.js';
 import { budgetFor, type Queued, type RetryBudget } from '../../lambda/policy/budget.js';
-import { floorSeconds, holdWaitSeconds, SPARED_SECONDS } from '../../lambda/policy/waits.js';
+import { floorSeconds, holdWaitSeconds, SPARED_SECONDS } from '../../lambda/policy/wait-lengths.js';
 import type { Facts } from './facts.js';
 
 /** How long the queue's limits let the head of a full batch wait, once it has had the default attempts. */

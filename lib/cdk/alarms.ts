@@ -3,7 +3,7 @@ import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
 import { SQS } from '../../lambda/core/sqs.js';
-import { HIGHEST_FLOOR_SECONDS, HOLD_SECONDS } from '../../lambda/policy/waits.js';
+import { HIGHEST_FLOOR_SECONDS, HOLD_SECONDS } from '../../lambda/policy/wait-lengths.js';
 import { longestHoldWaitSeconds } from '../audit/longest-waits.js';
 import { LAMBDA } from '../audit/ranges.js';
 import type { Limits } from './limits.js';

@@ -1,4 +1,4 @@
-import { parseHistory } from '../../lambda/core/history.js';
+import { parseHistory } from '../../lambda/core/history-row.js';
 import { instructionId, isPending, parseInstruction } from '../../lambda/core/instruction.js';
 import type { Verdict } from '../../lambda/core/verdict.js';
 import type { Environments } from './environments.js';
@@ -11,8 +11,8 @@ const LOOK_EVERY_SECONDS = 60;
 export function holdOf({ ledger }: World, id: string): Verdict | undefined {
   const history = parseHistory(ledger.get(id));
   const instruction = parseInstruction(ledger.get(instructionId(id)));
-  if (!history || history.settled || history.verdict) return undefined;
-  return instruction && isPending(instruction, history) ? undefined : history.held;
+  if (history?.state.name !== 'held') return undefined;
+  return instruction && isPending(instruction, history) ? undefined : history.state.verdict;
 }
 
 /** Tells the clock to stop once all is sent, the operator is done and only held groups are left. */

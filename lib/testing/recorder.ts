@@ -1,4 +1,4 @@
-import type { History } from '../../lambda/core/history.js';
+import { finalVerdict, type History, NO_HISTORY } from '../../lambda/core/history.js';
 import type { LogEntry } from '../../lambda/core/log-entry.js';
 import type { Job } from '../../lambda/core/platform.js';
 import { printable } from '../../lambda/core/text.js';
@@ -142,9 +142,10 @@ export class Recorder {
         return { ...message, endedAtSeconds: this.clock.elapsedSeconds, ...(verdict && { fate: 'held', verdict }) };
       }
       // Near the deadline the handler logs last, so a discard may be told after the delete, or die with the process.
-      if (fate === 'lost' && (this.earned.get(id) === 'discarded' || historyOf(id)?.settled))
+      if (fate === 'lost' && (this.earned.get(id) === 'discarded' || historyOf(id)?.state.name === 'settled'))
         return { ...message, fate: 'discarded' };
-      const verdict = fate === 'dead-lettered' ? (historyOf(id)?.verdict ?? this.sentVerdicts.get(id)) : undefined;
+      const verdict =
+        fate === 'dead-lettered' ? (finalVerdict(historyOf(id) ?? NO_HISTORY) ?? this.sentVerdicts.get(id)) : undefined;
       return verdict ? { ...message, verdict } : message;
     });
   }

@@ -1,5 +1,5 @@
 import { refuse } from '../../lambda/core/checks.js';
-import { parseHistory } from '../../lambda/core/history.js';
+import { parseHistory } from '../../lambda/core/history-row.js';
 import type { LogEntry } from '../../lambda/core/log-entry.js';
 import { startPoller } from '../model/poller.js';
 import { type OutgoingMessage, prepare, type WireMessage } from '../producer/message.js';

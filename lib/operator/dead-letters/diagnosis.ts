@@ -1,4 +1,4 @@
-import type { History } from '../../../lambda/core/history.js';
+import { finalVerdict, type History } from '../../../lambda/core/history.js';
 import type { Diagnosis, Letter } from './letter.js';
 import type { Queues } from './queues.js';
 
@@ -28,12 +28,12 @@ export async function diagnose(queues: Queues, letters: readonly Letter[]): Prom
 
 /** A verdict stands even if its send failed and SQS moved the message later: the summary lists it under that cause. */
 function diagnosisOf({ sourceId, movedBySqs, arrivedAt, verdict: own }: Letter, history?: History): Diagnosis {
-  const verdict = own ?? history?.verdict;
+  const verdict = own ?? (history && finalVerdict(history));
   return {
     messageId: sourceId,
     reason: verdict?.reason ?? (movedBySqs ? 'moved-by-sqs' : 'unknown'),
     error: verdict?.error ?? null,
-    attempts: verdict?.attempts ?? history?.attempts ?? null,
+    attempts: verdict?.attempts ?? history?.counts.attempts ?? null,
     at: verdict?.at ?? new Date(arrivedAt).toISOString(),
   };
 }

@@ -1,7 +1,8 @@
 import { dynamoTable } from '../../../lambda/aws/table.js';
 import { retryLeftovers } from '../../../lambda/core/back-off.js';
 import type { Clock } from '../../../lambda/core/clock.js';
-import { type History, parseHistory } from '../../../lambda/core/history.js';
+import { finalVerdict, type History } from '../../../lambda/core/history.js';
+import { parseHistory } from '../../../lambda/core/history-row.js';
 import { listKeys } from '../../../lambda/core/ledger.js';
 import { isThrottling } from '../../sqs/faults.js';
 import type { QueueState } from '../../sqs/queue-state.js';
@@ -59,11 +60,11 @@ export class DeadLetterLedger {
   async list({ asOf, retentionSeconds }: QueueState): Promise<Listed[]> {
     return (await listedRows(this.table, this.queueName, 'dead')).flatMap((row) => {
       const history = parseHistory(row);
-      const verdict = history?.verdict;
+      const verdict = history && finalVerdict(history);
       if (!row.listing || !verdict || Date.parse(verdict.at) + retentionSeconds * 1000 < asOf) return [];
       const { reason, error, attempts, at } = verdict;
       const diagnosis = { messageId: row.id, reason, error, attempts, at };
-      return { groupId: row.listing.groupId, diagnosis, isSent: history.settled === true };
+      return { groupId: row.listing.groupId, diagnosis, isSent: history.state.name === 'settled' };
     });
   }
 

@@ -1,5 +1,5 @@
 import { pause } from '../../../lambda/core/clock.js';
-import type { Waiting } from '../../../lambda/core/history.js';
+import { currentWait, finalVerdict, type Waiting } from '../../../lambda/core/history.js';
 import { isPending } from '../../../lambda/core/instruction.js';
 import type { Verdict } from '../../../lambda/core/verdict.js';
 import type { Outcome } from './instruct.js';
@@ -29,13 +29,13 @@ export async function follow(
   const since = clock.now();
   while (!signal.aborted) {
     const history = await turns.take(() => readHistory(ports, messageId));
-    const [{ verdict, settled }, now] = [history, clock.now()];
+    const [verdict, settled, now] = [finalVerdict(history), history.state.name === 'settled', clock.now()];
     const wait = waitOf(history, now);
     if (verdict && (settled || now > Date.parse(verdict.at) + CONFIRM_MS)) return { kind: 'dead-lettered', verdict };
     // A row that is missing or damaged tells nothing.
     if (history.version === 0) return undefined;
     // A success is not recorded as settled, since Lambda deletes the message. It only ends the wait.
-    if (!verdict && (settled || !history.wait)) return { kind: 'settled' };
+    if (!verdict && (settled || !currentWait(history))) return { kind: 'settled' };
     if (!wait && !verdict) return undefined;
     // The handler empties the receipt handles when it obeys, so these are from a later hand-back.
     if (wait?.receipts.length && instruction && !isPending(instruction, history)) return { kind: 'waiting', wait };

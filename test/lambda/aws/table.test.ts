@@ -1,6 +1,6 @@
 import { DynamoDBClient, GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { dynamoTable } from '../../../lambda/aws/table.js';
-import { parseHistory } from '../../../lambda/core/history.js';
+import { parseHistory, toHistoryRow } from '../../../lambda/core/history-row.js';
 import { mayReplace } from '../../../lambda/core/ledger.js';
 import { startServer } from '../../../lib/local/server.js';
 
@@ -72,5 +72,6 @@ test('a row in the stored format opens whole', async () => {
     history: { S: JSON.stringify(history) },
   };
   await client.send(new PutItemCommand({ TableName: 'ledger', Item }));
-  expect(parseHistory((await ledger.read(['stored'])).get('stored'))).toEqual(history);
+  const opened = parseHistory((await ledger.read(['stored'])).get('stored'));
+  expect(JSON.parse(toHistoryRow('queue', { id: 'stored', groupId: 'a' }, opened).json)).toEqual(history);
 });

@@ -1,6 +1,5 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { dynamoTable } from '../../../lambda/aws/table.js';
-import { NO_HISTORY } from '../../../lambda/core/history.js';
 import { withVerdict } from '../../../lambda/core/verdict.js';
 import { byGroup, DENIED, numbered, on } from '../producer/support.js';
 import { useCommandInProcess } from './in-process.js';
@@ -11,7 +10,7 @@ const record = (id, history) =>
   dynamoTable('ledger', new DynamoDBClient({ endpoint: local.server.endpoint })).write({
     id,
     version: 1,
-    json: JSON.stringify({ ...NO_HISTORY, version: 1, ...history }),
+    json: JSON.stringify({ attempts: 0, failures: {}, postponed: 0, version: 1, ...history }),
   });
 
 test('status counts what waits, is in flight and is dead-lettered', async () => {

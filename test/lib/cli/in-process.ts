@@ -8,10 +8,10 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { dynamoTable } from '../../../lambda/aws/table.js';
 import { pause, realClock } from '../../../lambda/core/clock.js';
-import { type History, NO_HISTORY, toHistoryRow } from '../../../lambda/core/history.js';
 import { main } from '../../../lib/cli/program.js';
 import { offlineEnvironment } from '../../../lib/local/offline.js';
 import { VirtualClock } from '../../../lib/testing/virtual-clock.js';
+import { historyRow } from '../../support/rows.js';
 import { useServer } from '../producer/support.js';
 import { fixtures, VERDICT } from './support.js';
 
@@ -56,8 +56,8 @@ export function useCommandInProcess() {
     async function recordVerdict(message, changes = {}) {
       const client = new DynamoDBClient({ endpoint: local.server.endpoint });
       const verdict = { ...VERDICT, at: new Date(clock.now()).toISOString() };
-      const history = { ...NO_HISTORY, version: 1, verdict, ...changes } as History;
-      await dynamoTable(LEDGER, client).write(toHistoryRow(made.queue.name, message, history));
+      const history = { verdict, ...changes };
+      await dynamoTable(LEDGER, client).write(historyRow(made.queue.name, message, history));
       client.destroy();
     }
 

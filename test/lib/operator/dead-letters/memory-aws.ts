@@ -1,5 +1,5 @@
-import { NO_HISTORY, toHistoryRow } from '../../../../lambda/core/history.js';
 import { withVerdict } from '../../../../lambda/core/verdict.js';
+import { historyRow } from '../../../support/rows.js';
 
 const PAGE = 400;
 const error = (name) => Object.assign(new Error(name), { name });
@@ -40,7 +40,7 @@ export function memoryAws(service, clock) {
       const verdict = { reason, error, attempts: 1, at: new Date(clock.now()).toISOString() };
       const attributes = hasRoom ? withVerdict(body, {}, { ...verdict, queue: queue.name }) : {};
       queue.settings.redrive.deadLetterQueue.send({ groupId, body, deduplicationId: id, attributes });
-      const row = toHistoryRow(queue.name, { id, groupId }, { ...NO_HISTORY, verdict, settled: true });
+      const row = historyRow(queue.name, { id, groupId }, { verdict, settled: true });
       items.set(id, {
         id: { S: id },
         history: { S: row.json },

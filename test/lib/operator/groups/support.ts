@@ -1,8 +1,8 @@
 import { pause } from '../../../../lambda/core/clock.js';
-import { NO_HISTORY, parseHistory, toHistoryRow } from '../../../../lambda/core/history.js';
 import { instructionId, parseInstruction } from '../../../../lambda/core/instruction.js';
 import { mayReplace } from '../../../../lambda/core/ledger.js';
 import { VirtualClock } from '../../../../lib/testing/virtual-clock.js';
+import { historyRow } from '../../../support/rows.js';
 
 const QUEUE = 'orders.fifo';
 export const RETRY = { action: 'retry' } as const;
@@ -50,9 +50,9 @@ export function stage() {
 
   /** Changes a message's history, as the handler would. */
   function record({ groupId, messageId }, changes) {
-    const history = parseHistory(rows.get(messageId)) ?? NO_HISTORY;
+    const history = JSON.parse(rows.get(messageId)?.json ?? '{ "version": 0 }');
     const next = { ...history, ...changes, version: history.version + 1 };
-    rows.set(messageId, toHistoryRow(QUEUE, { id: messageId, groupId }, next));
+    rows.set(messageId, historyRow(QUEUE, { id: messageId, groupId }, next));
   }
 
   /** A head that was handed back by an invocation of 30 s. Times are seconds from the start. */

@@ -1,6 +1,8 @@
-import type { Failure, History, Waiting } from '../core/history.js';
+import type { Delivery, Group } from '../core/delivery.js';
+import type { History, Waiting } from '../core/history.js';
 import type { HandBackCause } from '../core/log-entry.js';
 import type { Sign } from '../core/outage.js';
+import type { Attempts } from '../core/user-code.js';
 import type { Verdict } from '../core/verdict.js';
 import type { RetryBudget } from './budget.js';
 import type { Policy } from './policy.js';
@@ -15,7 +17,7 @@ export type Decision =
   /** A `provisional` record of a success counts only if the process dies before it has answered Lambda. */
   | { readonly outcome: 'succeed'; readonly record: 'none' | 'provisional' | 'lasting' }
   /** It waits and runs again. */
-  | { readonly outcome: WaitOutcome; readonly failure: Failure; readonly waitSeconds: number; readonly sign?: Sign }
+  | (WaitCause & { readonly outcome: 'wait'; readonly failure: Failure; readonly waitSeconds: number })
   /** It waits for an operator, in place of the dead letter that `verdict` describes. */
   | { readonly outcome: 'hold'; readonly failure: Failure; readonly waitSeconds: number; readonly verdict: Verdict }
   /** It is held, or was received before its time. It does not run. */
@@ -23,22 +25,38 @@ export type Decision =
   | { readonly outcome: 'discard'; readonly failure: Failure }
   /** There is no `failure` when the message did not fail in this invocation. */
   | { readonly outcome: 'dead-letter'; readonly verdict: Verdict; readonly failure?: Failure }
-  | FreeReturn;
+  /**
+   * It returns to the queue at once and at no cost: unstarted, or after a free run. If it came back unexplained and has
+   * not run, the hand-back is not recorded, so that its next run is watched all the same.
+   */
+  | { readonly outcome: 'hand-back'; readonly cause: HandBackCause; readonly staysUnexplained?: boolean };
 
-/** A retry has spent an attempt. A message that `RetryLater` postpones, or that an outage spares, has not. */
-export type WaitOutcome = 'retry' | 'postpone' | 'spare';
-
-/** It returns to the queue at once and at no cost: unstarted, or after a run that does not count. */
-interface FreeReturn {
-  readonly outcome: 'hand-back';
-  readonly cause: HandBackCause;
-  /** What to remember of a run that does not count. */
-  readonly history?: History;
-  /** It came back unexplained and has not run. Nothing is recorded, so that its next run is watched all the same. */
-  readonly staysUnexplained?: boolean;
+/** A message that is `retrying` has spent an attempt. One that `RetryLater` postpones, or an outage spares, has not. */
+export interface WaitCause {
+  readonly state: Exclude<Waiting['state'], 'held'>;
+  /** What spared it, if that is known. */
+  readonly sign?: Sign;
 }
 
-export type AfterFailure = Decision & { readonly failure: Failure };
+/** A run that went wrong: "attempt 2 of 3", as the rule that applied counts them. */
+export interface Failure {
+  readonly error: unknown;
+  readonly attempt: number;
+  readonly attempts: Attempts;
+  readonly isCrash?: boolean;
+}
+
+/** A message on its way through an invocation. Each step passes on a new one. */
+export interface Tracked extends Delivery {
+  readonly history: History;
+  /** One that is made before the message's turn takes the place of its run. */
+  readonly decision?: Decision;
+}
+
+export type Messages = Group<Tracked>;
+
+/** A decision, and the history that it leaves. */
+export type Decided = Required<Pick<Tracked, 'history' | 'decision'>>;
 
 /** What every decision about a message starts from. */
 export interface Situation {
@@ -63,10 +81,6 @@ export interface Turn {
   readonly first: boolean;
   /** How many groups may run at once. With 1, its run is isolated. */
   readonly lanes: number;
+  /** The invocation has paused after a wake, which took time from it. */
+  readonly hasPaused: boolean;
 }
-
-/**
- * What the outage rule makes of a failure. A sign spares the message. With `doubt`, it was the last attempt and it could
- * not be found out whether there is an outage.
- */
-export type Ruling = Sign | 'count' | 'doubt';

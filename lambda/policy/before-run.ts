@@ -1,6 +1,6 @@
-import { type History, hasEverCrashed } from '../core/history.js';
+import type { History } from '../core/history.js';
 import type { HandBackCause } from '../core/log-entry.js';
-import type { Decision, Turn } from './decision.js';
+import type { Decision, Tracked, Turn } from './outcomes.js';
 
 /** The next message is expected to take this many times as long as the longest so far. */
 const CAUTION = 1.25;
@@ -12,19 +12,19 @@ export interface StartFacts extends Turn {
   /** Runs under way in other lanes, and runaways. */
   readonly running: number;
   readonly isLastReceive: boolean;
-  /** As in the `RecoveryPlan`. */
+  /** As in the `BatchPlan`. */
   readonly mustReturn: boolean;
   readonly ledgerHasFailed: boolean;
   /** It may be what crashed an earlier invocation. */
   readonly isUnexplained: boolean;
 }
 
-/** Whether a message runs now, and if not, what becomes of it instead. */
-export function decideStart({ settled, verdict }: History, facts: StartFacts): Decision | 'run' {
-  if (settled) return { outcome: 'acknowledge' };
-  if (verdict) return { outcome: 'dead-letter', verdict };
+/** What becomes of a message in place of a run. Gives nothing if it runs now. */
+export function decideBeforeRun({ state }: History, facts: StartFacts): Decision | undefined {
+  if (state.name === 'settled') return { outcome: 'acknowledge' };
+  if (state.name === 'condemned') return { outcome: 'dead-letter', verdict: state.verdict };
   const cause = causeNotToStart(facts);
-  return cause ? { outcome: 'hand-back', cause, staysUnexplained: facts.isUnexplained } : 'run';
+  return cause && { outcome: 'hand-back', cause, staysUnexplained: facts.isUnexplained };
 }
 
 function causeNotToStart(facts: StartFacts): HandBackCause | undefined {
@@ -39,7 +39,6 @@ function causeNotToStart(facts: StartFacts): HandBackCause | undefined {
 }
 
 /** Only a message with nothing against it shares a call of a batch function. Any other runs singly. */
-export function canShareCall(history: History): boolean {
-  const { attempts, settled, singly, timedOut, verdict, wait } = history;
-  return attempts === 0 && !hasEverCrashed(history) && !settled && !singly && !timedOut && !verdict && !wait;
+export function canShareCall({ decision, history: { counts, precautions, state } }: Tracked): boolean {
+  return !decision && state.name === 'ready' && counts.attempts === 0 && !Object.values(precautions).includes(true);
 }

@@ -1,0 +1,127 @@
+// How a history is stored. Every release reads this JSON, and two of them run side by side during a deploy, so each
+// field keeps its name and meaning. `history.ts` explains them.
+
+import type { Delivery } from './delivery.js';
+import type { Claim, HandedBack, History, State, Waiting } from './history.js';
+import { currentWait, finalVerdict, NO_HISTORY, WAIT_STATES } from './history.js';
+import { listKey, type Row } from './ledger.js';
+import { count, flag, listOf, object, oneOf, optional, type Parsed, parseRow, recordOf, text } from './shape.js';
+import { REASONS, type Reason, type Verdict } from './verdict.js';
+
+const maybeCount = optional(count);
+const VERDICT = optional(
+  object<Verdict>({
+    reason: oneOf(...(Object.keys(REASONS) as Reason[])),
+    error: text,
+    attempts: count,
+    at: text,
+    requestId: optional(text),
+    by: optional(text),
+  }),
+);
+const WAITING = object<Waiting>({
+  state: oneOf(...WAIT_STATES),
+  error: text,
+  attempt: count,
+  attempts: (value) => value === 'unlimited' || count(value),
+  since: count,
+  until: count,
+  giveUpAt: count,
+  expiresAt: count,
+  invocationStartedAt: count,
+  invocationEndsAt: count,
+  receipts: listOf(text),
+});
+
+const STORED = {
+  version: count,
+  attempts: count,
+  failures: recordOf(count),
+  postponed: count,
+  spared: maybeCount,
+  excused: maybeCount,
+  doubted: maybeCount,
+  /** Absent until the first crash. */
+  crashes: maybeCount,
+  checkCrashes: maybeCount,
+  firstFailedAt: maybeCount,
+  openEndedSince: maybeCount,
+  timedOut: flag,
+  singly: flag,
+  handedBack: optional(object<HandedBack>({ receive: count, at: count })),
+  woken: optional(object<Claim>({ receive: count, until: count })),
+  obeyed: maybeCount,
+  vouchesFor: optional(listOf(text)),
+  wait: optional(WAITING),
+  started: flag,
+  held: VERDICT,
+  verdict: VERDICT,
+  settled: flag,
+  /** Only in format 2, which marked a crashed health check with this, and counted its second chance in `doubted`. */
+  checking: flag,
+  /** Only in format 2, which gave a spared message its attempts back only when the outage had ended. */
+  sparedSince: maybeCount,
+};
+
+export type StoredHistory = Parsed<typeof STORED>;
+
+/** A message without a row has `NO_HISTORY`. A damaged row gives `undefined`. */
+export function parseHistory(row: Row | undefined): History | undefined {
+  if (!row) return NO_HISTORY;
+  const stored = parseRow<StoredHistory>(row, STORED);
+  return stored && fromStored({ ...stored, version: row.version });
+}
+
+function fromStored(stored: StoredHistory): History {
+  const { crashes, firstFailedAt, handedBack, obeyed = 0, openEndedSince, postponed, version, vouchesFor } = stored;
+  const state = stateOf(stored);
+  const isOwedAttempts = stored.sparedSince !== undefined && stored.wait?.state === 'spared';
+  const spent = isOwedAttempts
+    ? NO_HISTORY.counts
+    : { attempts: stored.attempts, failures: stored.failures, crashes: crashes ?? 0 };
+  const free = { postponed, spared: stored.spared ?? 0, lateStart: stored.excused ?? 0, doubt: stored.doubted ?? 0 };
+  const checkCrashes = stored.checkCrashes ?? (stored.checking ? 1 + free.doubt : 0);
+  const counts = { ...spent, checkCrashes, free, firstFailedAt, openEndedSince };
+  const precautions = { isolated: !!stored.timedOut, watched: crashes !== undefined, singly: !!stored.singly };
+  return { state, counts, precautions, handedBack, claim: stored.woken, obeyed, vouchesFor, version };
+}
+
+/** An earlier release could leave the marks of several states. The one that a message reaches last wins. */
+function stateOf({ settled, verdict, started, held, wait }: StoredHistory): State {
+  if (settled) return { name: 'settled', verdict };
+  if (verdict) return { name: 'condemned', verdict };
+  if (started) return { name: 'started', wait };
+  if (!wait) return { name: 'ready' };
+  return held ? { name: 'held', wait, verdict: held } : { name: 'waiting', wait };
+}
+
+export function toHistoryRow(
+  queueName: string,
+  { id, groupId }: Pick<Delivery, 'id' | 'groupId'>,
+  history: History,
+): Row {
+  const { state, counts, precautions, claim, obeyed, ...sameNames } = history;
+  const { free, crashes, checkCrashes, ...sameCounts } = counts;
+  const stored: StoredHistory = {
+    ...sameNames,
+    ...sameCounts,
+    postponed: free.postponed,
+    spared: free.spared || undefined,
+    excused: free.lateStart || undefined,
+    doubted: free.doubt || undefined,
+    crashes: precautions.watched ? crashes : undefined,
+    checkCrashes: checkCrashes || undefined,
+    timedOut: precautions.isolated || undefined,
+    singly: precautions.singly || undefined,
+    woken: claim,
+    obeyed: obeyed || undefined,
+    wait: currentWait(history),
+    started: state.name === 'started' || undefined,
+    held: state.name === 'held' ? state.verdict : undefined,
+    verdict: finalVerdict(history),
+    settled: state.name === 'settled' || undefined,
+  };
+  const list = stored.verdict ? 'dead' : stored.wait && 'waiting';
+  const listing = list && { list: listKey(queueName, list, groupId), groupId };
+  return { id, version: history.version, json: JSON.stringify(stored), listing };
+}

@@ -1,0 +1,102 @@
+// A failure is the message's own if nothing else in its invocation can be to blame. It costs an attempt, unless the
+// outage rule spares it.
+
+import { type History, isSpared } from '../core/history.js';
+import type { Sign } from '../core/outage.js';
+import type { Reason } from '../core/verdict.js';
+import { namesAnOutage } from '../errors/index.js';
+import { hasFreeRunLeft } from './free-runs.js';
+import type { Decided, Failure, Situation, WaitCause } from './outcomes.js';
+import type { Treatment } from './policy.js';
+import { waitAfter } from './schedule.js';
+import { after, CRASHES_TO_CONFIRM, step } from './step.js';
+import { ask } from './user-callbacks.js';
+import { SPARED_SECONDS } from './wait-lengths.js';
+import { exhaust, isTooOld, wait } from './wait-or-give-up.js';
+
+export interface OwnFailure extends Failure {
+  /** When the run started. */
+  readonly failedAt: number;
+  /** The rule that matched, or the handler's own options. */
+  readonly treatment: Treatment;
+  /** The reason of the verdict, if it comes to one. */
+  readonly reason: Reason;
+  /** The message's history if this failure counts. */
+  readonly ifCounted: History;
+  /** If it counts, no attempt is left. */
+  readonly isLast: boolean;
+  /** It is not, where the user has ruled out a second run, or the message is too old. */
+  readonly canBeSpared: boolean;
+  readonly namesAnOutage: boolean;
+}
+
+/** What the outage rule makes of a failure. A sign spares it. `doubt`: it could not be found out. */
+export type Ruling = Sign | 'count' | 'doubt';
+
+export function toOwnFailure(
+  situation: Situation,
+  failed: Pick<OwnFailure, 'error' | 'failedAt' | 'treatment' | 'reason'>,
+): OwnFailure {
+  const { error, failedAt, reason, treatment } = failed;
+  const { action, attempts, counter } = treatment;
+  const isCrash = reason === 'crashed';
+  const ifCounted = step(
+    situation.history,
+    isCrash ? { type: 'count-crash', failedAt } : { type: 'count-failure', failedAt, counter },
+  );
+  // Crashes in a row are kept apart until a run ends, so that a lone one can be forgiven.
+  const spent = (ifCounted.counts.failures[counter] ?? 0) + ifCounted.counts.crashes;
+  const limit = attempts === 'unlimited' ? Infinity : attempts;
+  // A first crash on the last attempt still needs confirming, so that attempt can be made twice.
+  const failure = { ...failed, attempt: isCrash ? Math.min(spent, limit) : spent, attempts, isCrash, ifCounted };
+  if (action !== 'retry' || reason === 'invalid-body')
+    return { ...failure, isLast: true, canBeSpared: false, namesAnOutage: false };
+
+  const isOld = isTooOld(situation);
+  return {
+    ...failure,
+    reason: isOld ? 'too-old' : reason,
+    isLast: (isOld || spent >= limit) && !needsConfirming(failure),
+    canBeSpared: limit > 1 && !isOld,
+    namesAnOutage: !isCrash && isOutageError(situation, error),
+  };
+}
+
+export function decideOwnFailure(situation: Situation, failure: OwnFailure, ruling: Ruling): Decided {
+  const { attempt, error, failedAt, ifCounted, treatment } = failure;
+  const waitIn = (next: Situation, cause: WaitCause, seconds: number): Decided => ({
+    history: next.history,
+    decision: wait(next, treatment, failure, cause, seconds),
+  });
+
+  // In doubt, a spared message stays spared, and any other gets one run more.
+  const sign = ruling === 'count' || ruling === 'doubt' ? undefined : ruling;
+  if (sign || (ruling === 'doubt' && isSpared(situation.history))) {
+    const seconds = waitAfter({ ...treatment, waitSeconds: SPARED_SECONDS }, 1, error, situation);
+    return waitIn(
+      after(situation, { type: 'free-run', cause: 'spared', failedAt }),
+      { state: 'spared', sign },
+      seconds,
+    );
+  }
+  if (ruling === 'doubt' && hasFreeRunLeft(situation.history, 'doubt')) {
+    const seconds = waitAfter(treatment, attempt, error, situation);
+    return waitIn(after(situation, { type: 'free-run', cause: 'doubt', failedAt }), { state: 'retrying' }, seconds);
+  }
+
+  const counted = { ...situation, history: ifCounted };
+  if (failure.isLast) return { history: ifCounted, decision: exhaust(counted, treatment, failure, failure.reason) };
+  // No limit ends the wait after a lone crash, since that may not be the message's own.
+  if (needsConfirming(failure))
+    return { history: ifCounted, decision: { outcome: 'wait', state: 'retrying', failure, waitSeconds: 0 } };
+  return waitIn(counted, { state: 'retrying' }, failure.isCrash ? 0 : waitAfter(treatment, attempt, error, situation));
+}
+
+function needsConfirming({ isCrash, ifCounted }: Pick<OwnFailure, 'isCrash' | 'ifCounted'>): boolean {
+  return Boolean(isCrash) && ifCounted.counts.crashes < CRASHES_TO_CONFIRM;
+}
+
+function isOutageError({ policy, mistakes }: Situation, error: unknown): boolean {
+  const answer = ask('isOutageError', () => policy.outage?.isOutageError?.(error), mistakes);
+  return typeof answer === 'boolean' ? answer : namesAnOutage(error);
+}

@@ -1,0 +1,125 @@
+// A message's state machine. Nothing else makes one history from another.
+//
+//   ready, waiting ── start ──▶ started ── run-ended, crash-found ──▶ ready, waiting
+//   ready, waiting ── wait ───▶ waiting       ready, waiting ── hold ──▶ held ── retry ──▶ waiting
+//   any but settled ── condemn ──▶ condemned ── settle ──▶ settled
+//   ready, waiting ── settle ──▶ settled      ready, waiting, settled ── unlist ──▶ ready
+
+import type { Claim, Counts, HandedBack, History, State, Waiting } from '../core/history.js';
+import { currentWait, DEFAULT_COUNTER, finalVerdict } from '../core/history.js';
+import type { Verdict } from '../core/verdict.js';
+import { FREE_RUNS, type FreeCause } from './free-runs.js';
+
+/** One crash proves nothing: a neighbour's stray promise, or an end that could not be recorded, looks the same. */
+export const CRASHES_TO_CONFIRM = 2;
+
+export type Event =
+  /** A watched run begins. */
+  | { readonly type: 'start'; readonly claim: Claim }
+  /** Any run has returned, thrown or timed out. */
+  | { readonly type: 'run-ended'; readonly hasTimedOut: boolean }
+  /** It was received in the state `started`. */
+  | { readonly type: 'crash-found' }
+  /** The health check is about to be asked about that crash; it has answered. */
+  | { readonly type: 'check-asked' | 'check-answered' }
+  /** What a run that failed costs: an attempt under a rule's counter, one crash more in a row, or nothing. */
+  | { readonly type: 'count-failure'; readonly failedAt: number; readonly counter: string }
+  | { readonly type: 'count-crash'; readonly failedAt: number }
+  | { readonly type: 'free-run'; readonly failedAt?: number; readonly cause: FreeCause }
+  /** It returns to the queue, as the head of its group. */
+  | { readonly type: 'hand-back'; readonly handedBack: HandedBack }
+  | { readonly type: 'wait'; readonly wait: Waiting }
+  | { readonly type: 'hold'; readonly wait: Waiting; readonly verdict: Verdict }
+  /** Its wait ends at `now`, and it loses the receipt handles with which an operator could wake it. */
+  | { readonly type: 'wake'; readonly claim: Claim; readonly now: number }
+  /** An operator's instruction is obeyed. With `skip`, `condemn` follows. */
+  | { readonly type: 'retry' | 'skip'; readonly version: number }
+  | { readonly type: 'condemn'; readonly verdict: Verdict }
+  | { readonly type: 'settle' }
+  /** It has succeeded, and Lambda's delete will settle it. Should that fail, it runs again. */
+  | { readonly type: 'unlist' }
+  | { readonly type: 'vouch'; readonly ids: readonly string[] };
+
+const ALL_ATTEMPTS: Partial<Counts> = { attempts: 0, failures: {}, crashes: 0 };
+
+export function step(history: History, event: Event): History {
+  const { counts, precautions, state } = history;
+  const wait = currentWait(history);
+  const counting = (changes: Partial<Counts>): History => ({ ...history, counts: { ...counts, ...changes } });
+  const firstFailedAt = counts.firstFailedAt ?? ('failedAt' in event ? event.failedAt : undefined);
+
+  switch (event.type) {
+    case 'start':
+      return { ...history, state: { name: 'started', wait }, claim: event.claim };
+    case 'run-ended': {
+      // A lone crash is forgiven now. Confirmed ones stay spent.
+      const failures = spend(counts, DEFAULT_COUNTER, counts.crashes >= CRASHES_TO_CONFIRM ? counts.crashes : 0);
+      const next = { ...precautions, singly: false, isolated: precautions.isolated || event.hasTimedOut };
+      return { ...counting({ failures, crashes: 0 }), state: runnable(wait), precautions: next };
+    }
+    case 'crash-found':
+      return { ...history, state: runnable(wait), precautions: { ...precautions, watched: true } };
+    case 'check-asked':
+      return counting({ checkCrashes: counts.checkCrashes + 1 });
+    case 'check-answered':
+      return counting({ checkCrashes: 0 });
+    case 'count-failure':
+      return counting({ attempts: counts.attempts + 1, failures: spend(counts, event.counter, 1), firstFailedAt });
+    case 'count-crash':
+      return counting({ attempts: counts.attempts + 1, crashes: counts.crashes + 1, firstFailedAt });
+    case 'free-run': {
+      const { cause } = event;
+      if (cause === 'crowded' || cause === 'sharedCall')
+        return { ...history, precautions: { ...precautions, [FREE_RUNS[cause].next]: true } };
+      const free = { ...counts.free, [cause]: counts.free[cause] + 1 };
+      return counting({ ...(cause === 'spared' && ALL_ATTEMPTS), free, firstFailedAt });
+    }
+    case 'hand-back':
+      return { ...history, handedBack: event.handedBack, claim: undefined };
+    case 'wait': {
+      const openEndedSince = counts.openEndedSince ?? (isOpenEnded(event.wait) ? history.handedBack?.at : undefined);
+      return { ...counting({ openEndedSince }), state: runnable(event.wait) };
+    }
+    case 'hold':
+      return { ...history, state: { name: 'held', wait: event.wait, verdict: event.verdict } };
+    case 'wake': {
+      const ended = wait && { wait: { ...wait, until: event.now, receipts: [] } };
+      return { ...history, state: { ...state, ...ended }, claim: event.claim };
+    }
+    case 'retry':
+    case 'skip': {
+      // Only a held message starts afresh. For any other, a retry just ends the wait.
+      if (state.name !== 'held' || event.type === 'skip') return { ...history, obeyed: event.version };
+      const afresh = counting({
+        ...ALL_ATTEMPTS,
+        free: { ...counts.free, lateStart: 0, doubt: 0 },
+        firstFailedAt: undefined,
+      });
+      return { ...afresh, state: runnable({ ...state.wait, state: 'retrying' }), obeyed: event.version };
+    }
+    case 'condemn':
+      return { ...history, state: { name: 'condemned', verdict: event.verdict } };
+    case 'settle':
+      return { ...history, state: { name: 'settled', verdict: finalVerdict(history) } };
+    case 'unlist':
+      return { ...history, state: { name: 'ready' } };
+    case 'vouch':
+      return { ...history, vouchesFor: event.ids };
+  }
+}
+
+/** A message, or its situation, once these events have happened to it. */
+export function after<T extends { readonly history: History }>(subject: T, ...events: readonly Event[]): T {
+  return { ...subject, history: events.reduce(step, subject.history) };
+}
+
+/** No count of attempts ends such a wait: it is for `RetryLater`, an outage or `'unlimited'`. */
+export function isOpenEnded({ state, attempts }: Pick<Waiting, 'state' | 'attempts'>): boolean {
+  return state !== 'retrying' || attempts === 'unlimited';
+}
+
+const runnable = (wait: Waiting | undefined): State => (wait ? { name: 'waiting', wait } : { name: 'ready' });
+
+function spend({ failures }: Counts, counter: string, attempts: number): Counts['failures'] {
+  return attempts > 0 ? { ...failures, [counter]: (failures[counter] ?? 0) + attempts } : failures;
+}

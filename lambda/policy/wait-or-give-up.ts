@@ -1,0 +1,74 @@
+// What becomes of a message that has failed, within `maxAgeSeconds` and the queue's limits.
+
+import { InvalidBody } from '../core/errors.js';
+import type { Reason, Verdict } from '../core/verdict.js';
+import { describe, shortened } from '../errors/index.js';
+import type { Decision, Failure, Situation, WaitCause } from './outcomes.js';
+import type { Treatment } from './policy.js';
+import { isOpenEnded } from './step.js';
+import { floorSeconds, holdWaitSeconds } from './wait-lengths.js';
+
+const LIMITS = ['backstop', 'retention'] as const;
+
+export const isTooOld = ({ ageSeconds, policy }: Situation): boolean => ageSeconds >= policy.maxAgeSeconds;
+
+/** It waits for about `askedSeconds`, unless a limit leaves no room for that. */
+export function wait(
+  situation: Situation,
+  treatment: Treatment,
+  failure: Failure,
+  cause: WaitCause,
+  askedSeconds: number,
+): Decision {
+  const { ageSeconds, budget, history, now, policy } = situation;
+  if (isTooOld(situation)) return exhaust(situation, treatment, failure, 'too-old');
+
+  // An open-ended wait gives way early, for its followers' sake, but not before the message has had its usual runs.
+  const { attempts, free, openEndedSince = now } = history.counts;
+  const isOpen = isOpenEnded({ ...cause, ...failure });
+  const givesWay = isOpen && (free.spared > 0 || attempts + free.postponed >= policy.runs);
+  const limit = LIMITS.find((one) => budget[one] === 'none' || (givesWay && budget[one] === 'low'));
+  if (limit) return deadLetter(situation, failure, limit);
+  if (givesWay && treatment.whenExhausted === 'hold' && budget.isTimeToHold)
+    return hold(situation, failure, 'backstop');
+
+  const seconds = Math.max(askedSeconds, isOpen ? floorSeconds((now - openEndedSince) / 1000) : 0);
+  const waitSeconds = Math.min(seconds, budget.longestWaitSeconds, Math.ceil(policy.maxAgeSeconds - ageSeconds));
+  return { outcome: 'wait', ...cause, failure, waitSeconds };
+}
+
+/** It has no attempt left. */
+export function exhaust(
+  situation: Situation,
+  { whenExhausted }: Treatment,
+  failure: Failure,
+  reason: Reason,
+): Decision {
+  if (whenExhausted === 'discard') return { outcome: 'discard', failure };
+  return (whenExhausted === 'hold' ? hold : deadLetter)(situation, failure, reason);
+}
+
+function hold(situation: Situation, failure: Failure, reason: Reason): Decision {
+  const next = holdOrLimit(situation);
+  if (typeof next !== 'number') return deadLetter(situation, failure, next);
+  return { outcome: 'hold', failure, waitSeconds: next, verdict: verdictOn(situation, failure, reason) };
+}
+
+/** The seconds of a held message's next wait, or else the limit of the queue that ends the hold. */
+export function holdOrLimit({ budget }: Situation): number | (typeof LIMITS)[number] {
+  const seconds = Math.min(holdWaitSeconds(budget.spareSeconds, budget.spareReceives), budget.longestWaitSeconds);
+  return LIMITS.find((limit) => budget[limit] !== 'plenty') ?? seconds;
+}
+
+function deadLetter(situation: Situation, failure: Failure, reason: Reason): Decision {
+  return { outcome: 'dead-letter', verdict: verdictOn(situation, failure, reason), failure };
+}
+
+function verdictOn(situation: Situation, { error }: Failure, reason: Reason): Verdict {
+  const detail = reason === 'invalid-body' && error instanceof InvalidBody ? error.detail : undefined;
+  return toVerdict(situation, reason, detail ? shortened(`${describe(error)}: ${detail}`) : describe(error));
+}
+
+export function toVerdict({ history, now, requestId }: Situation, reason: Reason, error: string): Verdict {
+  return { reason, error, attempts: history.counts.attempts, at: new Date(now).toISOString(), requestId };
+}
