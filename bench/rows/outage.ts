@@ -12,15 +12,28 @@ async function deadLettersOf(handler: Handler, settings: SimulationSettings): Pr
   return median(counts);
 }
 
-/** Healthy messages arrive every 2 s, and from the first minute on every run throws a plain error for 30 minutes. */
-export async function outage(): Promise<Comparison> {
-  const dependency = scriptOutage({ fromSeconds: 60, untilSeconds: 60 + 1_800 });
-  const run = (): Promise<void> => dependency();
+/** Healthy messages arrive every 2 s. From the first minute on, the runs of those that it `affects` throw for 30 minutes. */
+async function compare(work: string, affects: (index: number) => boolean, error?: Error): Promise<Comparison> {
+  const dependency = scriptOutage({ fromSeconds: 60, untilSeconds: 60 + 1_800, error });
+  const run = async (body: string): Promise<void> => (affects(Number(body)) ? dependency() : undefined);
+  const ours = fifoHandler(({ body }) => run(body));
   return {
-    work: 'Dead letters in a 30-minute outage',
+    work,
     peerName: 'Powertools',
     unit: '',
     peer: await deadLettersOf(powertools(run), { maxReceiveCount: DEFAULT_ATTEMPTS }),
-    ours: await deadLettersOf(fifoHandler(run), {}),
+    ours: await deadLettersOf(ours, {}),
   };
+}
+
+export const outage = (): Promise<Comparison> => compare('Dead letters in a 30-minute outage', () => true);
+
+/** One group in five is down. Only an error that names an outage can tell that from poisons, so both kinds are shown. */
+export async function partialOutages(): Promise<Comparison[]> {
+  const isDown = (index: number): boolean => index % 5 === 0;
+  const refused = Object.assign(new Error('connect ECONNREFUSED'), { code: 'ECONNREFUSED' });
+  return [
+    await compare('The same for 10 of 50 groups, which refuse connections', isDown, refused),
+    await compare('The same for 10 of 50 groups, with a plain error', isDown),
+  ];
 }

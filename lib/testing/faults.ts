@@ -19,18 +19,25 @@ export interface Faults {
   readonly shortBatch?: number;
   /** An invocation gets a new environment, although a warm one is idle. */
   readonly coldStart?: number;
+  /** The function fails as it loads, as after a bad deploy. A function says whether that is so at this time. */
+  readonly cannotStart?: number | ((elapsedSeconds: number) => boolean);
   /** One of the handler's own calls to SQS or DynamoDB goes wrong. A function chooses the fault for each call. */
   readonly aws?: number | ((call: AwsCall, elapsedSeconds: number) => AwsFault | undefined);
 }
 
 const RATE: Check = [(value) => isNumber(value, 0, 1), 'a probability from 0 to 1'];
+const rateOr = (what: string): Check => [
+  (value) => typeof value === 'function' || RATE[0](value),
+  `${RATE[1]}, or a function that ${what}`,
+];
 export const FAULT_CHECKS: Checks<Faults> = {
   crash: RATE,
   throttle: RATE,
   duplicate: RATE,
   shortBatch: RATE,
   coldStart: RATE,
-  aws: [(value) => typeof value === 'function' || RATE[0](value), `${RATE[1]}, or a function that chooses a fault`],
+  cannotStart: rateOr('says when'),
+  aws: rateOr('chooses a fault'),
 };
 
 export function awsFault({ aws = 0 }: Faults, call: AwsCall, seconds: number, random: Random): AwsFault | undefined {

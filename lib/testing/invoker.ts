@@ -22,6 +22,12 @@ export function invoker(world: World, environments: Environments, handler: Handl
     if (delayMs > INVOKE_MS) recorder.note(`a throttle held a batch for ${Math.min(delayMs, visibilityMs) / 1000} s`);
     if (delayMs >= visibilityMs) throw new Error('throttled');
 
+    const { cannotStart } = faults;
+    if (typeof cannotStart === 'function' ? cannotStart(clock.elapsedSeconds) : happens(cannotStart)) {
+      recorder.note('the function could not start');
+      throw new Error('could not start');
+    }
+
     const doomed = happens(faults.crash) && !ids.some((id) => crashed.has(id));
     if (doomed) for (const id of ids) crashed.add(id);
     recorder.invoked(ids);

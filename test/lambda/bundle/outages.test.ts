@@ -5,21 +5,37 @@ import { range } from '../../support/stories.js';
 import { runInVirtualTime } from '../../support/virtual-time/index.js';
 
 const OUTAGE_SECONDS = 1_800;
+const STRAY = 0;
 
-/** Sends `count` messages to `groups` groups in turn, `everySeconds` apart. The outage begins at second `from`. */
-async function outage({ count, groups, everySeconds = 0, from, how = 'throw', poisons = [], flakySeconds = 0 }) {
+/**
+ * Sends `count` messages to `groups` groups in turn, `everySeconds` apart. The outage begins at second `from`, for the
+ * first `downGroups`. A message that is sent at `strayAt` does not need the dependency.
+ */
+async function outage({
+  count,
+  groups,
+  everySeconds = 0,
+  from,
+  how = 'throw',
+  poisons = [],
+  flakySeconds = 0,
+  ...more
+}) {
+  const { seconds = OUTAGE_SECONDS, downGroups = groups, strayAt } = more;
   const random = seeded(1);
   const sent = range(count).map((name) => ({
     name,
     atSeconds: Math.floor((name - 1) * everySeconds),
+    isAffected: name % groups < downGroups,
     isPoison: poisons.includes(name),
     unluckyRuns: range(7).map(() => random() < 0.3),
   }));
-  const until = from + OUTAGE_SECONDS;
+  const strays = strayAt === undefined ? [] : [{ name: STRAY, atSeconds: strayAt, unluckyRuns: [] }];
+  const until = from + seconds;
   const recording = await runInVirtualTime({
     entry: join(__dirname, 'dependent.ts'),
-    messages: sent.map((one) => ({
-      groupId: `g${one.name % groups}`,
+    messages: [...sent, ...strays].map((one) => ({
+      groupId: one.name === STRAY ? 'stray' : `g${one.name % groups}`,
       body: JSON.stringify(one),
       atSeconds: one.atSeconds,
     })),
@@ -31,7 +47,8 @@ async function outage({ count, groups, everySeconds = 0, from, how = 'throw', po
   const dead = recording.deadLetters.map(({ body }) => JSON.parse(body).name).sort((a, b) => a - b);
   const byGroup = (names) => names.toSorted((a, b) => (a % groups) - (b % groups));
   expect(recording.finished).toBe(true);
-  expect(byGroup([...new Set(said('finished'))])).toEqual(byGroup(range(count).filter((name) => !dead.includes(name))));
+  const finished = [...new Set(said('finished'))].filter((name) => name !== STRAY);
+  expect(byGroup(finished)).toEqual(byGroup(range(count).filter((name) => !dead.includes(name))));
 
   // The first success is all that can tell the handler that the outage has ended.
   const lines = eventsOf(recording.events, 'log');
@@ -40,6 +57,7 @@ async function outage({ count, groups, everySeconds = 0, from, how = 'throw', po
   return {
     dead,
     secondsAfter: recording.seconds - until,
+    succeededMeanwhile: lines.filter(({ at, line }) => at >= from && at < until && line.includes('"finished"')).length,
     processes: new Set(recording.entries.flatMap(({ pid }) => pid ?? [])).size,
     runsAfter: (name) => startsAfter.filter(({ line }) => JSON.parse(line).started === name).length,
   };
@@ -55,8 +73,36 @@ test('30 minutes of outage in several processes dead-letter only the poisons, wi
   expect(Math.max(...poisons.map(runsAfter))).toBeLessThanOrEqual(5);
 });
 
+// Most of the cost is in the runs, so the usual outages here are short. They still outlast five attempts.
+const isFullSize = Boolean(process.env.FULL_SIZE);
+const WAITING = { count: 40, groups: 40, from: 0, strayAt: 70, seconds: isFullSize ? OUTAGE_SECONDS : 150 };
+const FEW = { count: 4, groups: 4, from: 0, strayAt: 300, seconds: isFullSize ? OUTAGE_SECONDS : 400 };
+
+test.each([
+  ['40 orders wait', WAITING],
+  [
+    'ten of 30 tenants refuse connections',
+    {
+      count: isFullSize ? 300 : 60,
+      groups: 30,
+      downGroups: 10,
+      everySeconds: 2,
+      from: 0,
+      how: 'refuse',
+      seconds: isFullSize ? 600 : 200,
+    },
+  ],
+  ['every run hangs', { ...FEW, how: 'hang' }],
+  ['every run crashes', { ...FEW, how: 'crash' }],
+])('a success elsewhere dead-letters nothing while %s', async (_, settings) => {
+  const { dead, processes, succeededMeanwhile } = await outage(settings);
+  expect(dead).toEqual([]);
+  expect(succeededMeanwhile).toBeGreaterThan(0);
+  expect(processes).toBeGreaterThan(1);
+});
+
 // These take minutes together, most of it in starting a process after each crash.
-if (process.env.FULL_SIZE) {
+if (isFullSize) {
   jest.setTimeout(3_600_000);
 
   test.each([

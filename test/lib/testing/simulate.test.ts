@@ -32,6 +32,7 @@ test('a seed repeats a run exactly, and another seed gives another', async () =>
 test.each([
   [{ crash: 1 }, 'an injected crash'],
   [{ throttle: 1 }, 'a throttle held a batch'],
+  [{ cannotStart: (seconds) => seconds < 100 }, 'the function could not start'],
   [{ duplicate: 0.8 }, 'the response was lost'],
   [{ aws: 0.8 }, 'meets an injected fault'],
   [{ shortBatch: 1 }, /delivery of #1( #\d){0,8}\n/],
