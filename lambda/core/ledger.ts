@@ -29,7 +29,7 @@ export function mayReplace(stored: Row | undefined, row: Row): boolean {
 }
 
 /** `waiting` lists the heads that wait in the queue, `dead` the messages that have a verdict, and `holds` the holds. */
-export type List = 'waiting' | 'dead' | 'holds';
+export type List = 'waiting' | 'dead' | 'holds' | 'instructions';
 
 /** One key of an index takes 1,000 writes a second, and an outage can bring more. */
 const SHARDS = 8;

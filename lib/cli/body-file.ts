@@ -1,18 +1,26 @@
 import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import { SQS } from '../../lambda/core/sqs.js';
 import { problemWith } from '../sqs/validate.js';
 
-/** Room for a byte order mark, a line end, and one byte to show that the file is too long. */
-const SPARE_BYTES = 6;
+/** Room for a byte order mark and a line end. */
+const SPARE_BYTES = 5;
 
-/** A mended body. What an editor adds is left out: a byte order mark, and the end of the last line. */
-export async function readBodyFile(path: string): Promise<string> {
-  const bytes = await buffer(createReadStream(path, { end: SQS.messageBytes + SPARE_BYTES - 1 })).catch((error) => {
-    throw Object.assign(error, { path });
-  });
-  if (bytes.length === SQS.messageBytes + SPARE_BYTES) throw new Error(`${path} is longer than SQS's limit of 1 MiB.`);
-  const body = decoded(path, bytes).replace(/\r?\n$/, '');
+/** A mended body, if `--body` names one. What an editor adds is left out: a byte order mark, and the last line's end. */
+export async function readBodyFile(given: string | undefined): Promise<string | undefined> {
+  if (given === undefined) return undefined;
+  const path = given === '-' ? 'standard input' : given;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of given === '-' ? process.stdin : createReadStream(given)) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > SQS.messageBytes + SPARE_BYTES) throw new Error(`${path} is longer than SQS's limit of 1 MiB.`);
+    }
+  } catch (error) {
+    throw Object.assign(error as Error, { path });
+  }
+  const body = decoded(path, Buffer.concat(chunks)).replace(/\r?\n$/, '');
   const problem = problemWith({ groupId: 'any', body });
   if (problem) throw new Error(`${path} cannot be a message's body. ${problem.message}`);
   return body;

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_STACK_NAME } from '../cdk/outputs.js';
+import { NOTE_LENGTH } from '../operator/words.js';
 import { problemWith } from '../sqs/validate.js';
 
 /** The options of every command that works on a queue. */
@@ -16,8 +17,6 @@ export interface TargetOptions {
 export interface LedgerOptions extends TargetOptions {
   readonly ledgerTable?: string;
 }
-
-export const NAME_THE_LEDGER = 'Pass --stack or --ledger-table, or set UNJAM_LEDGER_TABLE.';
 
 function withTarget(command: Command): Command {
   return command
@@ -51,6 +50,26 @@ export function onQueue(command: Command): Command {
 export function onLedger(command: Command): Command {
   const description = 'the ledger, if no stack names it (env: UNJAM_LEDGER_TABLE)';
   return withTarget(command).option('--ledger-table <name>', description, filled);
+}
+
+/** For a command that changes something. */
+export function withNote(command: Command): Command {
+  return command.option('--note <text>', 'say why, for "unjam history"', (text) => {
+    if (text.length <= NOTE_LENGTH) return text;
+    throw new InvalidArgumentError(`Use at most ${NOTE_LENGTH} characters.`);
+  });
+}
+
+export function withConfirmation(command: Command): Command {
+  return withNote(command)
+    .option('--dry-run', 'show what it would do, and change nothing')
+    .option('-y, --yes', 'do not ask for confirmation');
+}
+
+export function withMend(command: Command, description: string): Command {
+  return command
+    .option('--body <file>', `${description}; - for stdin`, filled)
+    .option('--force', 'take a body that is not JSON, although the original is');
 }
 
 export function examples(...commands: string[]): string {

@@ -1,8 +1,8 @@
 import { Command } from 'commander';
-import { addFilterOptions } from './dlq/filter-options.js';
+import { addFilterOptions } from './filter-options.js';
 import { addDeadLetters } from './dlq/program.js';
 import { explain, howToGrant } from './explain.js';
-import { addGroups, addOutage, addPause, addStatus } from './groups/program.js';
+import { addFind, addGroups, addHistory, addOutage, addPause, addStatus } from './groups/program.js';
 import { addLocalRuns } from './local-program.js';
 import { examples, onQueue, wholeNumber, wholeNumbers } from './options.js';
 import { note } from './output.js';
@@ -25,7 +25,7 @@ function program(): Command {
     .showHelpAfterError('Add --help to see the options and examples.')
     .addHelpText(
       'after',
-      examples('demo', 'send --poison 5', 'status', 'groups', 'dlq summary', 'dlq redrive', 'doctor --stack Orders'),
+      examples('demo', 'send --poison 5', 'status', 'groups', 'dlq summary', 'find 4711', 'doctor --stack Orders'),
     );
   addSend(unjam);
   addStatus(unjam);
@@ -33,6 +33,8 @@ function program(): Command {
   addPause(unjam);
   addOutage(unjam);
   addDeadLetters(unjam);
+  addFind(unjam);
+  addHistory(unjam);
   onQueue(unjam.command('doctor').description('audit any FIFO queue and its Lambda mapping'))
     .addHelpText('after', examples('doctor', 'doctor --queue-url "$QUEUE_URL" --json'))
     .action(async (options) => (await import('./commands/doctor.js')).run(options));

@@ -1,5 +1,7 @@
 import { printable } from '../../lambda/core/text.js';
 
+const LABEL_WIDTH = 9;
+
 /** Aligned columns, without a final newline. Every cell is made printable, and a column of numbers is set right. */
 export function table(header: readonly string[], rows: readonly (readonly (string | number)[])[]): string {
   const lines = [header, ...rows].map((row) =>
@@ -26,4 +28,17 @@ export function wrapped(text: string, indent = ''): string[] {
 export function shortened(text: string, width: number): string {
   const characters = [...printable(text.slice(0, 2 * width + 2))];
   return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : characters.join('');
+}
+
+/** The library's sentences, each wrapped. An indented line is a command, and stays whole. */
+export function paragraphs(lines: readonly string[]): string[] {
+  return lines.flatMap((line) => (line.startsWith('  ') ? line : wrapped(line)));
+}
+
+export const toSecond = (time: string): string => time.replace(/\.\d+Z/, 'Z');
+
+/** An indented line with a label, cut to the terminal's width unless `full`. */
+export function field(label: string, text: string, full = false): string {
+  const width = Math.max(40, process.stdout.columns || 120) - LABEL_WIDTH;
+  return `  ${label}`.padEnd(LABEL_WIDTH) + (full ? text : shortened(text, width));
 }

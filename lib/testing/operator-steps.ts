@@ -2,7 +2,7 @@ import { type Checks, checkOptions, isWhole, refuse } from '../../lambda/core/ch
 import { type OutgoingMessage, prepare } from '../producer/message.js';
 import { checkTime, SECONDS } from './times.js';
 
-const ACTIONS = ['retry', 'skip', 'dismiss-outage', 'pause', 'resume'] as const;
+const ACTIONS = ['retry', 'skip', 'dismiss-outage', 'pause', 'resume', 'purge'] as const;
 
 /** One command that the operator runs, such as `unjam groups retry`. */
 export interface OperatorStep {
@@ -10,7 +10,7 @@ export interface OperatorStep {
   readonly action: (typeof ACTIONS)[number];
   /**
    * For `retry` and `skip`.
-   * @default - every group that waits
+   * @default - every group that waits. A closed group must be named.
    */
   readonly groupId?: string;
   /** A mended body, for the `retry` of one group. */

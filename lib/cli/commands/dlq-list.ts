@@ -1,7 +1,7 @@
-import { counted } from '../../../lambda/core/text.js';
-import { isFiltering } from '../../operator/dead-letters/filter.js';
-import { type ListOptions, listing } from '../dlq/listing.js';
-import { openQueues } from '../dlq/open.js';
+import type { Filter } from '../../operator/words.js';
+import { connectTo } from '../connect.js';
+import { listingJson, listingLines, watchedPeek } from '../dlq/listing.js';
+import { filterIn } from '../filter-options.js';
 import type { LedgerOptions } from '../options.js';
 import { report } from '../output.js';
 
@@ -10,18 +10,12 @@ const FOOTNOTES = {
   unknown: 'unknown: it carries no reason. If the handler sent it, the ledger has one: pass --stack or --ledger-table.',
 };
 
-export async function run(options: LedgerOptions & ListOptions): Promise<void> {
-  const queues = await openQueues(options);
-  const { result, lines, whyPartial } = await listing(queues, options);
-  const { deadLetters, total, partial } = result;
-
-  const shown = counted(deadLetters.length, isFiltering(options) ? 'matching dead letter' : 'dead letter');
-  const ofAll = partial ? `, which holds about ${total.toLocaleString('en-US')}` : '';
-  report(options, result, [
-    ...lines,
-    `Found ${shown} in ${queues.deadLetters.name}${ofAll}.`,
-    ...whyPartial,
-    ...(partial && !isFiltering(options) ? ['"unjam dlq summary" counts them all by cause.'] : []),
-    ...Object.entries(FOOTNOTES).flatMap(([name, text]) => (deadLetters.some((it) => it.reason === name) ? text : [])),
+export async function run(options: LedgerOptions & Filter & { max?: number; full?: boolean }): Promise<void> {
+  const queue = await connectTo(options);
+  const seen = await queue.peek(filterIn(options), watchedPeek(options.max));
+  const reasons = new Set<string>(seen.letters.map(({ reason }) => reason));
+  report(options, listingJson(seen), [
+    ...listingLines(seen, queue.name, options.full),
+    ...Object.entries(FOOTNOTES).flatMap(([reason, text]) => (reasons.has(reason) ? text : [])),
   ]);
 }

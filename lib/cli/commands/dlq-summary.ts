@@ -1,11 +1,10 @@
 import { counted } from '../../../lambda/core/text.js';
-import { type Cause, causesOf } from '../../operator/dead-letters/summary.js';
-import { totalIn } from '../../sqs/queue-state.js';
-import { field, toSecond } from '../dlq/listing.js';
-import { openQueues } from '../dlq/open.js';
-import { type LedgerOptions, NAME_THE_LEDGER } from '../options.js';
+import { queueNameOf } from '../../../lambda/core/sqs.js';
+import type { Cause } from '../../operator/words.js';
+import { connectTo } from '../connect.js';
+import type { LedgerOptions } from '../options.js';
 import { report } from '../output.js';
-import { wrapped } from '../terminal.js';
+import { field, toSecond, wrapped } from '../terminal.js';
 
 const CAUSES_SHOWN = 20;
 const GROUPS_SHOWN = 3;
@@ -15,24 +14,18 @@ const ABSENT =
   'takes those off the list.';
 
 export async function run(options: LedgerOptions): Promise<void> {
-  const { deadLetters, ledger } = await openQueues(options);
-  if (!ledger) throw new Error(`The summary comes from the ledger, whose table is not known. ${NAME_THE_LEDGER}`);
-  const all = await ledger.list(deadLetters);
-  const causes = causesOf(all);
-  const [total, listed] = [totalIn(deadLetters), all.length];
-  const [unexplained, absent] = [Math.max(total - listed, 0), Math.max(listed - total, 0)];
-
+  const { deadLetterQueueUrl, total, listed, unexplained, absent, causes } = await (await connectTo(options)).causes();
   const rest = causes.slice(CAUSES_SHOWN);
   const restCount = counted(
     rest.reduce((sum, { count }) => sum + count, 0),
     'dead letter',
   );
   const withFilters = causes.map((cause) => ({ ...cause, filter: `--cause ${cause.cause}` }));
-  report(options, { deadLetterQueueUrl: deadLetters.url, total, listed, unexplained, absent, causes: withFilters }, [
+  report(options, { deadLetterQueueUrl, total, listed, unexplained, absent, causes: withFilters }, [
     ...causes.slice(0, CAUSES_SHOWN).flatMap(describe),
     ...(rest.length > 0 ? [`--json also has ${counted(rest.length, 'rarer cause')}, of ${restCount}.`] : []),
     `The ledger lists ${counted(listed, 'dead letter')} of ${counted(causes.length, 'cause')}. ` +
-      `SQS counts ${total.toLocaleString('en-US')} in ${deadLetters.name}.`,
+      `SQS counts ${total.toLocaleString('en-US')} in ${queueNameOf(deadLetterQueueUrl)}.`,
     ...(unexplained > 0 ? wrapped(`Not explained: ${counted(unexplained, 'dead letter')} ${UNEXPLAINED}`) : []),
     ...(absent > 0 ? wrapped(`Not in the queue: ${counted(absent, 'dead letter')} ${ABSENT}`) : []),
     ...(total === listed ? [] : ["SQS's count can lag by a minute."]),

@@ -1,22 +1,23 @@
-import type { Waiting } from '../../../lambda/core/history.js';
-import { groupTable, OVERDUE, tally, toListed } from '../groups/describe.js';
-import { open, waitingGroups } from '../groups/open.js';
+import { type GroupFilter, noneStuck, tally } from '../../operator/words.js';
+import { connectTo } from '../connect.js';
+import { filterIn } from '../filter-options.js';
+import { causeLines, footnotes, groupTable } from '../groups/describe.js';
 import type { LedgerOptions } from '../options.js';
 import { report } from '../output.js';
-import { wrapped } from '../terminal.js';
 
-export async function run(options: LedgerOptions & { readonly state?: Waiting['state'] }): Promise<void> {
-  const opened = await open(options);
-  const { queue, ports } = opened;
-  const groups = await waitingGroups(opened, options.state);
+export async function run(options: LedgerOptions & GroupFilter): Promise<void> {
+  const queue = await connectTo(options);
+  const filter = { ...filterIn(options), state: options.state };
+  const { asOf, groups, causes, states } = await queue.groups(filter);
   const lines =
     groups.length === 0
-      ? [`No group ${options.state ? `is ${options.state}` : 'waits'} in ${queue.name}.`]
+      ? [noneStuck(queue.name, filter)]
       : [
-          ...groupTable(groups, ports.clock.now()),
+          ...groupTable(groups, Date.parse(asOf)),
           '',
-          `Waiting in ${queue.name}: ${tally(groups)}.`,
-          ...(groups.some(({ overdue }) => overdue) ? wrapped(OVERDUE) : []),
+          `Waiting in ${queue.name}: ${tally(states)}.`,
+          ...causeLines(causes, '  '),
+          ...footnotes(groups),
         ];
-  report(options, { queueUrl: queue.url, groups: groups.map(toListed) }, lines);
+  report(options, { queueUrl: queue.queueUrl, groups, causes }, lines);
 }

@@ -1,10 +1,10 @@
 import { counted } from '../../../lambda/core/text.js';
-import { isFiltering } from '../../operator/dead-letters/filter.js';
+import { isFiltering } from '../../operator/filter.js';
 import { FifoProducer, SendError } from '../../producer/index.js';
 import { describeFailures } from '../../producer/send-error.js';
 import { isDenied } from '../../sqs/faults.js';
 import { type QueueState, readQueue } from '../../sqs/queue-state.js';
-import { findTarget, type Target } from '../aws/target.js';
+import { findTarget, type Target } from '../../operator/aws/target.js';
 import { explain } from '../explain.js';
 import { interruption } from '../interrupt.js';
 import { note, progress, reportDone } from '../output.js';

@@ -1,9 +1,9 @@
 import { realClock } from '../../../lambda/core/clock.js';
-import { findTarget } from '../aws/target.js';
+import type { Status } from '../../operator/words.js';
+import { connectTo } from '../connect.js';
 import { explain } from '../explain.js';
 import type { LedgerOptions } from '../options.js';
 import { note, redraw, report } from '../output.js';
-import { type Status, statusReader } from '../status/read.js';
 import { statusJson, statusLines } from '../status/screen.js';
 import { stopSignal } from '../stop-signal.js';
 
@@ -14,18 +14,18 @@ interface Options extends LedgerOptions {
 const REFRESH_SECONDS = 5;
 
 export async function run(options: Options): Promise<void> {
-  const read = statusReader(await findTarget(options));
+  const { status: read } = await connectTo(options);
   const status = await read();
   if (options.watch) return watch(status, read, options);
-  report(options, statusJson(status, options), statusLines(status, options));
+  report(options, statusJson(status), statusLines(status));
 }
 
 /** After a first success, a failure is reported and the watch goes on. */
 async function watch(first: Status, read: () => Promise<Status>, options: Options): Promise<void> {
   const signal = stopSignal();
   const show = (status: Status): void => {
-    const heading = `${new Date(status.now).toISOString().slice(11, 19)} UTC, every ${REFRESH_SECONDS} s. Ctrl-C stops.`;
-    redraw(options, statusJson(status, options), [heading, ...statusLines(status, options)]);
+    const heading = `${status.now.slice(11, 19)} UTC, every ${REFRESH_SECONDS} s. Ctrl-C stops.`;
+    redraw(options, statusJson(status), [heading, ...statusLines(status)]);
   };
   show(first);
   while (await waited(REFRESH_SECONDS * 1000, signal)) {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import { examples, onLedger, rate, wholeNumber } from '../options.js';
-import { addFilterOptions } from './filter-options.js';
+import type { run } from '../commands/dlq-move.js';
+import { examples, onLedger, rate, wholeNumber, withConfirmation, withMend, withNote } from '../options.js';
+import { addFilterOptions } from '../filter-options.js';
 
 export function addDeadLetters(unjam: Command): void {
   const dlq = unjam
@@ -9,8 +10,7 @@ export function addDeadLetters(unjam: Command): void {
     .addHelpText('after', examples('dlq summary', 'dlq list', 'dlq redrive --dry-run', 'dlq drain dead.jsonl'));
   const selecting = (name: string, description: string, most = 'at most this many'): Command =>
     addFilterOptions(dlq.command(name).description(description)).option('--max <number>', most, wholeNumber);
-  const asking = (command: Command): Command =>
-    command.option('--dry-run', 'show which, and change nothing').option('-y, --yes', 'do not ask for confirmation');
+  const move = async (options: Parameters<typeof run>[0]): Promise<void> => (await import('../commands/dlq-move.js')).run(options);
 
   onLedger(dlq.command('summary').description('count them by cause, from the ledger'))
     .addHelpText('after', examples('dlq summary', 'dlq summary --stack Orders --json'))
@@ -22,9 +22,8 @@ export function addDeadLetters(unjam: Command): void {
     .action(async (options) => (await import('../commands/dlq-list.js')).run(options));
 
   const redrive = selecting('redrive', 'send them back to the end of their groups, with fresh attempts')
-    .option('--rate <number>', 'at most this many a second', rate)
-    .option('--body <file>', 'with one --id: send this body in place of its own');
-  onLedger(asking(redrive))
+    .option('--rate <number>', 'at most this many a second', rate);
+  onLedger(withConfirmation(withMend(redrive, 'with one --id: send this body in place of its own')))
     .addHelpText(
       'after',
       examples(
@@ -33,16 +32,16 @@ export function addDeadLetters(unjam: Command): void {
         'dlq redrive --id "$ID" --body mended.json',
       ),
     )
-    .action(async (options) => (await import('../commands/dlq-redrive.js')).run(options));
+    .action((options) => move({ action: 'redrive', ...options }));
 
   const drain = selecting('drain', 'move them to a file, to mend and resend')
     .argument('<file>', 'a file that does not exist yet')
     .option('--any-queue', 'also those of other queues that share the dead-letter queue');
-  onLedger(drain)
+  onLedger(withNote(drain))
     .addHelpText('after', examples('dlq drain dead.jsonl --group customer-7', 'send dead.jsonl'))
-    .action(async (file, options) => (await import('../commands/dlq-drain.js')).run({ file, ...options }));
+    .action((file, options) => move({ action: 'drain', file, ...options }));
 
-  onLedger(asking(selecting('delete', 'delete those that a filter selects')))
+  onLedger(withConfirmation(selecting('delete', 'delete those that a filter selects')))
     .addHelpText('after', examples('dlq delete --reason invalid-body --dry-run', 'dlq delete --id "$ID" --yes'))
-    .action(async (options) => (await import('../commands/dlq-delete.js')).run(options));
+    .action((options) => move({ action: 'delete', ...options }));
 }

@@ -1,58 +1,28 @@
-import { findWaiting, type GroupDetails, withoutDeparted } from '../../operator/groups/list.js';
-import { totalIn } from '../../sqs/queue-state.js';
-import { ledgerCommand } from '../command-line.js';
-import type { LedgerOptions } from '../options.js';
-import { shortened } from '../terminal.js';
-import { attemptOf, iso, nextRunOf, span, toListed } from './describe.js';
-import type { Opened } from './open.js';
+import { type Bodies, GROUP_STATES, type StuckGroup } from '../../operator/words.js';
+import { shortened, toSecond } from '../terminal.js';
+import { ago, attemptOf, behindOf, nextRunOf, until } from './describe.js';
 
 /** About a screenful. */
 const BODY_CHARACTERS = 1_500;
 
-const STATES = {
-  retrying: 'it waits for its next attempt',
-  postponed: 'it threw RetryLater',
-  spared: 'it waits for an outage to end',
-  held: 'it does not run until it is retried or skipped',
-};
-
-export async function findGroup(
-  { queue, ports }: Opened,
-  groupId: string,
-  options: LedgerOptions,
-): Promise<GroupDetails> {
-  const found = await findWaiting(ports, groupId);
-  const [group] = withoutDeparted(found ? [found] : [], totalIn(queue), ports.clock.now());
-  if (group) return group;
-  throw new Error(
-    `No group ${groupId} waits in ${queue.name}. It may have moved on. Those that wait are listed by:\n` +
-      `  ${ledgerCommand(['groups'], options)}`,
-  );
-}
-
-export function detailsJson(group: GroupDetails): object {
-  const { body = null, mendedBody = null, pending } = group;
-  return {
-    ...toListed(group),
-    body,
-    mendedBody,
-    pending: pending ? { action: pending.action, at: iso(pending.at) } : null,
-  };
-}
-
-export function describeGroup(group: GroupDetails, now: number): string[] {
-  const { groupId, messageId, wait, body, mendedBody, pending } = group;
-  const unstored = wait.state === 'held' ? '(not stored: it is too large, or the write failed)' : undefined;
+export function describeGroup(group: StuckGroup & Partial<Bodies>, now: number): string[] {
+  const { groupId, messageId, state, error, since, sentAt, giveUpAt, body, mendedBody, pending } = group;
+  const isClosed = state === 'closed';
+  const unstored = state === 'held' ? '(not stored: it is too large, or the write failed)' : undefined;
+  const then = isClosed ? 'its first letter expires' : 'the handler gives it up';
   const fields = {
     message: messageId,
-    state: `${wait.state}: ${STATES[wait.state]}`,
-    error: wait.error,
-    attempt: attemptOf(wait),
-    waited: `${span(now - wait.since)}, since ${iso(wait.since).replace(/\.\d+/, '')}`,
-    'next run': wait.state === 'held' && !group.overdue ? undefined : nextRunOf(group, now),
-    'time left': `${span(wait.giveUpAt - now)}, and then it is dead-lettered`,
-    pending: pending && `${pending.action}, asked for ${span(now - pending.at)} ago`,
-    body: body === undefined ? unstored : shortened(body, BODY_CHARACTERS),
+    state: `${state}: ${GROUP_STATES[state]}`,
+    error,
+    attempt: !isClosed && attemptOf(group),
+    age: sentAt && ago(sentAt, now),
+    waited: `${ago(since, now)}, since ${toSecond(since)}`,
+    behind: `${behindOf(group)} ${isClosed ? 'in the dead-letter queue' : 'known'}`,
+    'next run': (group.nextRun || group.overdue) && nextRunOf(group, now),
+    'time left': giveUpAt && `${until(giveUpAt, now)}, and then ${then}`,
+    pending: pending && `${pending.action}, asked for ${ago(pending.at, now)} ago${pending.by ? ` by ${pending.by}` : ''}`,
+    note: pending?.note,
+    body: body ? shortened(body, BODY_CHARACTERS) : unstored,
     mended: mendedBody && shortened(mendedBody, BODY_CHARACTERS),
   };
   const lines = Object.entries(fields).flatMap(([label, text]) => (text ? `  ${label.padEnd(11)}${text}` : []));

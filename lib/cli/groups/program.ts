@@ -1,8 +1,12 @@
 import { type Command, Option } from 'commander';
-import { WAIT_STATES } from '../../../lambda/core/history.js';
-import { examples, filled, groupId, onLedger, onQueue, rate } from '../options.js';
+import { ACTIONS, GROUP_STATES } from '../../operator/words.js';
+import { addFilterOptions, addWhereAndWhen, repeated } from '../filter-options.js';
+import { examples, filled, groupId, onLedger, rate, wholeNumber, withConfirmation, withMend, withNote } from '../options.js';
 
-const stateOption = (): Option => new Option('--state <state>', 'only groups in this state').choices(WAIT_STATES);
+function withGroupFilters(command: Command): Command {
+  const state = new Option('--state <state>', 'only groups in this state').choices(Object.keys(GROUP_STATES));
+  return addFilterOptions(command.addOption(state), 'a group', 'groups');
+}
 
 export function addStatus(unjam: Command): void {
   const status = unjam
@@ -21,7 +25,7 @@ export function addGroups(unjam: Command): void {
     .addHelpText('after', examples('groups', 'groups --state held --json', 'groups show account-7'));
 
   const list = groups.command('list', { isDefault: true }).description('list them; this is what "unjam groups" does');
-  onLedger(list.addOption(stateOption()).allowExcessArguments())
+  onLedger(withGroupFilters(list).allowExcessArguments())
     .addHelpText('after', examples('groups list', 'groups list --state held --json'))
     .action(async (options) => {
       if (list.args.length > 0)
@@ -29,39 +33,33 @@ export function addGroups(unjam: Command): void {
       await (await import('../commands/groups-list.js')).run(options);
     });
 
-  const show = groups.command('show').description('show one, with the body if it is held');
+  const show = groups.command('show').description('show one, with its body if the ledger has a copy');
   onLedger(show.argument('<group>', 'its id', groupId))
     .addHelpText('after', examples('groups show account-7', 'groups show account-7 --json | jq -j .body > mended.json'))
     .action(async (group, options) => (await import('../commands/groups-show.js')).run({ group, ...options }));
 
-  const instructing = (action: 'retry' | 'skip', description: string): Command =>
-    groups
+  function instructing(action: 'retry' | 'skip', description: string): Command {
+    const command = groups
       .command(action)
       .description(description)
-      .argument('[group]', 'its id', groupId)
-      .addOption(
-        new Option('--id <id>', 'only if this message still leads the group').argParser(filled).conflicts('all'),
-      )
+      .argument('[groups...]', 'their ids', repeated(groupId), [])
       .option('--all', 'every group that waits')
-      .addOption(stateOption())
-      .option('--rate <number>', 'wake at most this many groups a second', rate)
+      .option('--rate <number>', 'wake at most this many groups a second (default: 100)', rate)
       .option('--wait', 'wait for the outcome')
-      .option('--dry-run', 'show which, and change nothing')
-      .option('-y, --yes', 'do not ask for confirmation')
-      .action(async (group, options) =>
-        (await import('../commands/groups-instruct.js')).run({ action, group, ...options }),
-      );
+      .action(async (names, options) => (await import('../commands/groups-instruct.js')).run({ action, names, ...options }));
+    return withConfirmation(withGroupFilters(command));
+  }
 
-  const body = new Option('--body <file>', 'run it with this body in place of its own').argParser(filled);
-  onLedger(instructing('retry', 'run the first message now').addOption(body.conflicts('all'))).addHelpText(
+  const retry = instructing('retry', 'run the first message now, or put a closed group back in order');
+  onLedger(withMend(retry, 'run it with this body in place of its own')).addHelpText(
     'after',
     examples(
       'groups retry account-7 --wait',
-      'groups retry account-7 --body mended.json',
-      'groups retry --all --rate 20',
+      'groups retry account-7 --body mended.json --note "the currency was misspelt"',
+      'groups retry --cause 3fa9c1d2 --rate 20',
     ),
   );
-  onLedger(instructing('skip', 'dead-letter the first message, so that the group goes on')).addHelpText(
+  onLedger(instructing('skip', 'dead-letter the first message, or open a closed group, so that it goes on')).addHelpText(
     'after',
     examples('groups skip account-7', 'groups skip --all --state held --dry-run'),
   );
@@ -71,10 +69,10 @@ export function addPause(unjam: Command): void {
   const descriptions = { pause: 'stop Lambda from reading the queue', resume: 'let Lambda read the queue again' };
   for (const [name, description] of Object.entries(descriptions)) {
     const command = unjam.command(name).description(description);
-    onQueue(command.option('--mapping <uuid>', 'which event source mapping, if the queue has several', filled))
+    onLedger(withNote(command.option('--mapping <uuid>', 'which event source mapping, if the queue has several', filled)))
       .addHelpText('after', examples(name, `${name} --stack Orders`))
       .action(async (options) =>
-        (await import('../commands/pause.js')).run({ enabled: name === 'resume', ...options }),
+        (await import('../commands/pause.js')).run({ action: name, ...options }),
       );
   }
 }
@@ -86,10 +84,33 @@ export function addOutage(unjam: Command): void {
     .addHelpText('after', examples('outage dismiss'))
     .command('dismiss')
     .description('say that the spared messages are poisons, so that they go when their attempts are spent')
-    .option('--rate <number>', 'wake at most this many groups a second', rate)
-    .option('--dry-run', 'show the outage, and change nothing')
-    .option('-y, --yes', 'do not ask for confirmation');
-  onLedger(dismiss)
+    .option('--rate <number>', 'wake at most this many groups a second (default: 100)', rate);
+  onLedger(withConfirmation(dismiss))
     .addHelpText('after', examples('outage dismiss', 'outage dismiss --stack Orders --yes'))
     .action(async (options) => (await import('../commands/outage-dismiss.js')).run(options));
+}
+
+export function addFind(unjam: Command): void {
+  const find = unjam
+    .command('find')
+    .description('search the ids, groups, errors and bodies of stuck and dead messages')
+    .argument('<text>', 'in either case', filled)
+    .option('--max <number>', 'show at most this many (default: 50)', wholeNumber)
+    .option('--full', 'show whole bodies and errors');
+  onLedger(find)
+    .addHelpText('after', examples('find 4711', 'find "card declined" --full'))
+    .action(async (text, options) => (await import('../commands/find.js')).run({ text, ...options }));
+}
+
+export function addHistory(unjam: Command): void {
+  const history = unjam
+    .command('history')
+    .description('see who changed what, and why')
+    .option('--max <number>', 'show the latest so many (default: 100)', wholeNumber)
+    .option('--full', 'show whole bodies and results')
+    .addOption(new Option('--action <action>', 'only this kind of change').choices(ACTIONS))
+    .option('--by <text>', 'only operators whose name contains this text', filled);
+  onLedger(addWhereAndWhen(history))
+    .addHelpText('after', examples('history', 'history --group account-7 --full', 'history --action delete --since 7d'))
+    .action(async (options) => (await import('../commands/history.js')).run(options));
 }

@@ -1,95 +1,56 @@
 import { printable } from '../../../lambda/core/text.js';
-import { NAME_THE_SOURCE } from '../../operator/dead-letters/queues.js';
-import { isPaused, type Mapping } from '../aws/mappings.js';
-import { commandLine, ledgerCommand } from '../command-line.js';
-import { groupCommand } from '../groups/command-lines.js';
-import { countByState, describeOutage, groupTable, outageJson, span, tally, toListed } from '../groups/describe.js';
-import type { LedgerOptions } from '../options.js';
+import { type ConsumerState, inWords, type Part, type Status, type Trouble, tally } from '../../operator/words.js';
+import { ago, causeLines, groupTable } from '../groups/describe.js';
 import { table, wrapped } from '../terminal.js';
-import type { Part, Status } from './read.js';
 
-interface Advice {
-  readonly why: string;
-  readonly command: string;
-}
+const INDENT = ' '.repeat(10);
 
-const LONGEST = 5;
-const LABEL_WIDTH = 10;
-
-export function statusJson(status: Status, options: LedgerOptions): object {
-  const { queue, deadLettered, mappings, outage, groups } = status;
-  const parts = { deadLettered, paused: mappings, outage, groups };
-  const unknown = Object.entries(parts).filter(([, { why }]) => why !== undefined);
+export function statusJson(status: Status): object {
+  const { queueUrl, deadLetterQueueUrl, waiting, inFlight, deadLettered, consumer, outage, stuck, troubles } = status;
+  const parts = Object.entries({ deadLettered, paused: consumer, outage, groups: stuck });
   return {
-    queueUrl: queue.url,
-    deadLetterQueueUrl: queue.redrive?.url ?? null,
-    waiting: queue.waiting + queue.delayed,
-    inFlight: queue.inFlight,
+    ...{ queueUrl, deadLetterQueueUrl, waiting, inFlight },
     deadLettered: deadLettered.value ?? null,
-    paused: mappings.value ? arePaused(mappings.value) : null,
-    outage: outage.value ? outageJson(outage.value) : null,
-    groups: groups.value
-      ? { ...countByState(groups.value), longest: groups.value.slice(0, LONGEST).map(toListed) }
-      : null,
-    unknown: Object.fromEntries(unknown.map(([name, { why }]) => [name, why])),
-    next: adviceFor(status, options).map(({ command }) => command),
+    paused: consumer.value ? consumer.value.state === 'paused' || consumer.value.state === 'disabled' : null,
+    consumer: consumer.value ?? null,
+    outage: outage.value ?? null,
+    groups: stuck.value ? { ...stuck.value.states, longest: stuck.value.groups, causes: stuck.value.causes } : null,
+    unknown: Object.fromEntries(parts.flatMap(([name, { problem }]) => (problem ? [[name, inWords(problem)]] : []))),
+    next: troubles.flatMap(({ next }) => next.map(({ command }) => command)),
   };
 }
 
-export function statusLines(status: Status, options: LedgerOptions): string[] {
-  const { now, queue, deadLettered, mappings, outage, groups } = status;
-  const counts = [queue.name, queue.waiting + queue.delayed, queue.inFlight, deadLettered.value ?? '-'];
-  const longest = groups.value?.slice(0, LONGEST) ?? [];
-  const advice = adviceFor(status, options);
+export function statusLines(status: Status): string[] {
+  const { name, waiting, inFlight, deadLettered, consumer, outage, stuck, troubles } = status;
+  const now = Date.parse(status.now);
+  const textOf = (kind: Trouble['kind']): string => troubles.find((trouble) => trouble.kind === kind)?.text ?? '';
+  const { groups = [], causes = [] } = stuck.value ?? {};
+  const advice = troubles.flatMap(({ next }) => next);
   return [
-    ...table(['QUEUE', 'WAITING', 'IN FLIGHT', 'DEAD-LETTERED'], [counts]).split('\n'),
+    ...table(['QUEUE', 'WAITING', 'IN FLIGHT', 'DEAD-LETTERED'], [[name, waiting, inFlight, deadLettered.value ?? '-']]).split('\n'),
     '',
-    ...(deadLettered.why === undefined ? [] : labelled('Dead', deadLettered, String)),
-    ...labelled('Consumer', mappings, (all) => describeConsumer(all, status)),
-    ...labelled('Outage', outage, (one) => (one ? `${describeOutage(one, now)}. ${printable(one.error)}` : 'none')),
-    ...labelled('Stuck', groups, (all) => (all.length > 0 ? tally(all) : 'none')),
-    ...(longest.length > 0 ? ['', ...groupTable(longest, now)] : []),
+    ...(deadLettered.problem ? labelled('Dead', deadLettered, String) : []),
+    ...labelled('Consumer', consumer, (state) => describeConsumer(state, textOf('consumer'), now)),
+    ...labelled('Outage', outage, (on) => (on ? `for ${ago(on.since, now)}. ${textOf('outage')}` : 'none')),
+    ...(outage.value ? wrapped(printable(outage.value.error), INDENT) : []),
+    ...labelled('Stuck', stuck, ({ total, states }) => (total > 0 ? tally(states) : 'none')),
+    ...causeLines(causes, INDENT),
+    ...(groups.length > 0 ? ['', ...groupTable(groups, now)] : []),
     ...(advice.length > 0 ? [''] : []),
-    ...advice.flatMap(({ why, command }) => [...wrapped(why), `  ${command}`]),
+    ...advice.flatMap(({ why, command }) => [...wrapped(`${why}:`), `  ${command}`]),
   ];
 }
 
-const arePaused = (mappings: readonly Mapping[]): boolean => mappings.length > 0 && mappings.every(isPaused);
-
 function labelled<T>(label: string, part: Part<T>, describe: (value: T) => string): string[] {
-  const text = part.why === undefined ? describe(part.value) : `not known. ${part.why}`;
-  const [first = '', ...rest] = wrapped(text, ' '.repeat(LABEL_WIDTH));
+  const text = part.problem ? `not known. ${inWords(part.problem)}` : describe(part.value);
+  const [first = '', ...rest] = wrapped(printable(text), INDENT);
   return [label + first.slice(label.length), ...rest];
 }
 
-function describeConsumer(mappings: readonly Mapping[], { queue }: Status): string {
-  if (mappings.length === 0) return 'none: no Lambda mapping in this account reads the queue';
-  if (arePaused(mappings)) {
-    return `PAUSED. SQS still deletes a message ${span(queue.retentionSeconds * 1000)} after it was sent.`;
+function describeConsumer({ state, since, note, mappings }: ConsumerState, trouble: string, now: number): string {
+  if (state === 'none') return `none. ${trouble}`;
+  if (state === 'running') {
+    return mappings.map((mapping) => (mapping.state === 'Enabled' ? 'running' : mapping.state.toLowerCase())).join(', ');
   }
-  return mappings.map(({ State = 'unknown' }) => (State === 'Enabled' ? 'running' : State.toLowerCase())).join(', ');
-}
-
-/** What to run next, the most urgent first. */
-function adviceFor({ queue, deadLettered, mappings, outage, groups }: Status, options: LedgerOptions): Advice[] {
-  const advice: Advice[] = [];
-  const add = (why: string, command: string): number => advice.push({ why, command });
-  const unjam = (...words: string[]): string => ledgerCommand(words, options);
-  const all = groups.value ?? [];
-  const first = all.find(({ wait }) => wait.state === 'held') ?? (outage.value ? undefined : all[0]);
-
-  if (arePaused(mappings.value ?? [])) add('To end the pause:', commandLine(['resume'], options));
-  if (outage.value && groups.value) {
-    add('Once the service is back, to end the waits:', unjam('groups', 'retry', '--all', '--state', 'spared'));
-  }
-  if (outage.value) {
-    add('If nothing is down, and these are poisons:', unjam('outage', 'dismiss'));
-  }
-  if (first) add(`To see ${first.groupId}, and retry or skip it:`, groupCommand('show', first.groupId, options));
-  if (all.length > LONGEST) add('To list every stuck group:', unjam('groups'));
-  if (deadLettered.value) add('To see why the dead letters failed:', unjam('dlq', groups.value ? 'summary' : 'list'));
-  if (!queue.redrive) {
-    add(`The queue has no dead-letter queue. ${NAME_THE_SOURCE} To audit it:`, commandLine(['doctor'], options));
-  }
-  return advice;
+  return `${state.toUpperCase()}${since ? ` for ${ago(since, now)}` : ''}${note ? ` (${note})` : ''}. ${trouble}`;
 }

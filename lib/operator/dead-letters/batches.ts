@@ -2,6 +2,7 @@ import type { BatchResultErrorEntry as Refusal } from '@aws-sdk/client-sqs';
 import { retryLeftovers } from '../../../lambda/core/back-off.js';
 import type { Clock } from '../../../lambda/core/clock.js';
 import { SQS } from '../../../lambda/core/sqs.js';
+import { unthrottled } from '../throttle.js';
 
 export const CALLS_AT_ONCE = 8;
 const TRIES = 6;
@@ -22,7 +23,7 @@ export async function inBatches(clock: Clock, groups: readonly string[][], call:
     for (const batch of batches) {
       const all = batch.map((ReceiptHandle, place) => ({ Id: String(place), ReceiptHandle }));
       await retryLeftovers(all, { clock, maxTries: TRIES }, async (entries, earlierTries) => {
-        const { Failed = [] } = await call([...entries]);
+        const { Failed = [] } = await unthrottled(clock, () => call([...entries]));
         const again = Failed.filter(({ SenderFault }) => !SenderFault && earlierTries + 1 < TRIES);
         refused.push(...Failed.filter((failure) => !again.includes(failure)));
         return entries.filter(({ Id }) => again.some((failure) => failure.Id === Id));

@@ -1,5 +1,6 @@
 import { finalVerdict, type History } from '../../../lambda/core/history.js';
-import type { Diagnosis, Letter } from './letter.js';
+import type { Diagnosis } from '../types/index.js';
+import type { Letter } from './letter.js';
 import type { Queues } from './queues.js';
 
 export interface Diagnosed extends Letter {
@@ -35,5 +36,6 @@ function diagnosisOf({ sourceId, movedBySqs, arrivedAt, verdict: own }: Letter, 
     error: verdict?.error ?? null,
     attempts: verdict?.attempts ?? history?.counts.attempts ?? null,
     at: verdict?.at ?? new Date(arrivedAt).toISOString(),
+    ...(verdict?.by && { by: verdict.by }),
   };
 }

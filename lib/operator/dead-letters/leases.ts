@@ -4,8 +4,9 @@ import {
   DeleteMessageBatchCommand,
   ReceiveMessageCommand,
 } from '@aws-sdk/client-sqs';
+import { unthrottled } from '../throttle.js';
 import { inBatches } from './batches.js';
-import { grouped } from './grouped.js';
+import { grouped } from '../grouped.js';
 import { type Letter, toLetter } from './letter.js';
 import type { Queues } from './queues.js';
 
@@ -66,7 +67,7 @@ export class Leases {
       // If the reply is lost, the SDK's retry gets the same messages.
       ReceiveRequestAttemptId: randomUUID(),
     });
-    const { Messages = [] } = await this.queues.sqs.send(command);
+    const { Messages = [] } = await unthrottled(this.queues.clock, () => this.queues.sqs.send(command));
     const letters = Messages.map(toLetter);
     for (const { id, groupId, receiptHandle } of letters) this.#byId.set(id, { id, groupId, receiptHandle, until });
     return letters;

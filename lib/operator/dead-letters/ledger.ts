@@ -1,104 +1,90 @@
-import { dynamoTable } from '../../../lambda/aws/table.js';
-import { retryLeftovers } from '../../../lambda/core/back-off.js';
-import type { Clock } from '../../../lambda/core/clock.js';
-import { finalVerdict, type History } from '../../../lambda/core/history.js';
-import { parseHistory } from '../../../lambda/core/history-row.js';
+import type { History } from '../../../lambda/core/history.js';
 import { listKeys } from '../../../lambda/core/ledger.js';
-import { isThrottling } from '../../sqs/faults.js';
 import type { QueueState } from '../../sqs/queue-state.js';
-import { type LedgerTable, listedRows, unlist } from '../ledger/lists.js';
-import { readRows } from '../ledger/read-rows.js';
-import type { Diagnosis } from './letter.js';
-
-/** A dead letter as the ledger lists it, which is without its body. */
-export interface Listed {
-  readonly groupId: string;
-  readonly diagnosis: Diagnosis;
-  /** The handler has recorded that the dead-letter queue took it. */
-  readonly isSent: boolean;
-}
+import { explain } from '../errors.js';
+import { historyIn } from '../groups/rows.js';
+import { eraseCopies } from '../ledger/copies.js';
+import type { DynamoLedger } from '../ledger/lists.js';
+import { readRows, slices } from '../ledger/read-rows.js';
+import { type Listed, listLetters, unexpired } from './listed.js';
 
 interface Recorded {
-  readonly history: History | undefined;
+  readonly history: History;
   /** It is on one of this queue's lists. */
   readonly isListed: boolean;
 }
 
-export type LedgerUse = 'read' | 'list' | 'unlist';
+/** What each use of the ledger is, and what it means to go without. */
+const WITHOUT = {
+  read: ['read', 'some reasons are missing'],
+  list: ['search', 'only what SQS shows is known'],
+  unlist: ['update', '"unjam dlq summary" will still count these letters'],
+  erase: ['update', 'any copies of their bodies stay there for up to 15 days'],
+  record: ['update', '"unjam history" does not have this run'],
+} as const;
 
-const TRIES = 8;
+type Use = keyof typeof WITHOUT;
+
 const WRITES_AT_ONCE = 10;
+/** A use that has failed is not tried for so long, or a ledger that is down would slow down every batch. */
+const REST_MS = 30_000;
 
-/**
- * What the ledger knows of one queue's dead letters. Moving a letter never depends on it: but for `list`, a use that
- * fails is told to `onFailure`, once, and is not tried again.
- */
+/** What the ledger knows of one queue's dead letters, for one run. Moving a letter never depends on it. */
 export class DeadLetterLedger {
-  readonly #failed = new Set<LedgerUse>();
+  readonly #failures = new Map<Use, { readonly error: unknown; readonly at: number }>();
 
-  constructor(
-    readonly table: LedgerTable,
-    private readonly queueName: string,
-    private readonly clock: Clock,
-    private readonly onFailure: (use: LedgerUse, error: unknown) => void,
-  ) {}
+  constructor(readonly ledger: DynamoLedger) {}
 
-  /** By source id, for at most 100. Nothing, if the ledger cannot be read. */
-  async read(ids: readonly string[]): Promise<Map<string, Recorded> | undefined> {
-    const found = new Map<string, Recorded>();
-    const lists = [...listKeys(this.queueName, 'dead'), ...listKeys(this.queueName, 'waiting')];
-    await this.#try('read', async () => {
-      const table = dynamoTable(this.table.name, this.table.client);
-      for (const row of await readRows({ table, clock: this.clock }, ids)) {
-        if (row) found.set(row.id, { history: parseHistory(row), isListed: lists.includes(row.listing?.list ?? '') });
-      }
-    });
-    return this.#failed.has('read') ? undefined : found;
-  }
-
-  /** A row outlives its dead letter, so those that the dead-letter queue has let expire are left out. */
-  async list({ asOf, retentionSeconds }: QueueState): Promise<Listed[]> {
-    return (await listedRows(this.table, this.queueName, 'dead')).flatMap((row) => {
-      const history = parseHistory(row);
-      const verdict = history && finalVerdict(history);
-      if (!row.listing || !verdict || Date.parse(verdict.at) + retentionSeconds * 1000 < asOf) return [];
-      const { reason, error, attempts, at } = verdict;
-      const diagnosis = { messageId: row.id, reason, error, attempts, at };
-      return { groupId: row.listing.groupId, diagnosis, isSent: history.state.name === 'settled' };
+  /** By source id. Nothing, if the ledger cannot be read. */
+  read(ids: readonly string[]): Promise<Map<string, Recorded> | undefined> {
+    const { queueName } = this.ledger;
+    const lists = [...listKeys(queueName, 'dead'), ...listKeys(queueName, 'waiting')];
+    return this.try('read', async () => {
+      const rows = (await readRows(this.ledger, ids)).filter((row) => row !== undefined);
+      return new Map(
+        rows.map((row) => [row.id, { history: historyIn(row), isListed: lists.includes(row.listing?.list ?? '') }]),
+      );
     });
   }
 
-  tryList(deadLetters: QueueState, { quietly = false } = {}): Promise<Listed[] | undefined> {
-    return this.list(deadLetters).catch((error) => (quietly ? undefined : this.#fail('list', error)));
+  list(deadLetters: QueueState, { quietly = false } = {}): Promise<Listed[] | undefined> {
+    const list = async (): Promise<Listed[]> => unexpired(await listLetters(this.ledger), deadLetters);
+    return quietly ? list().catch(() => undefined) : this.try('list', list);
   }
 
-  unlist(ids: readonly string[]): Promise<void> {
-    return this.#try('unlist', async () => {
-      for (let start = 0; start < ids.length; start += WRITES_AT_ONCE) {
-        const some = ids.slice(start, start + WRITES_AT_ONCE);
-        const { items } = await retryLeftovers(some, { clock: this.clock, maxTries: TRIES }, this.#unlistOnce);
-        if (items.length > 0) throw new Error('DynamoDB keeps throttling the writes.');
-      }
-    });
+  /** Takes letters off the list, and erases the copies of their bodies. */
+  async forget(ids: readonly string[], { forGood = false } = {}): Promise<void> {
+    for (const some of slices(ids, WRITES_AT_ONCE)) {
+      await Promise.all([
+        this.try('unlist', () => Promise.all(some.map((id) => this.ledger.unlist(id)))),
+        this.try('erase', () => eraseCopies(this.ledger, some, forGood)),
+      ]);
+    }
   }
 
-  /** Returns the ids whose writes were throttled. */
-  readonly #unlistOnce = async (ids: readonly string[]): Promise<string[]> => {
-    const throttled: string[] = [];
-    const keepIfThrottled = (id: string, error: Error): void => {
-      if (!isThrottling(error.name) && error.name !== 'ProvisionedThroughputExceededException') throw error;
-      throttled.push(id);
-    };
-    await Promise.all(ids.map((id) => unlist(this.table, id).catch((error) => keepIfThrottled(id, error))));
-    return throttled;
-  };
-
-  async #try(use: LedgerUse, work: () => Promise<void>): Promise<void> {
-    if (!this.#failed.has(use)) await work().catch((error) => this.#fail(use, error));
+  async try<T>(use: Use, work: () => Promise<T>): Promise<T | undefined> {
+    const failure = this.#failures.get(use);
+    if (failure && this.ledger.clock.now() - failure.at < REST_MS) return undefined;
+    return work().catch((error) => this.fail(use, error));
   }
 
-  #fail(use: LedgerUse, error: unknown): undefined {
-    if (!this.#failed.has(use)) this.onFailure(use, error);
-    this.#failed.add(use);
+  fail(use: Use, error: unknown): undefined {
+    this.#failures.set(use, { error, at: this.ledger.clock.now() });
+  }
+
+  hasFailed(use: Use): boolean {
+    return this.#failures.has(use);
+  }
+
+  /** One line on all that has failed, or none. */
+  get lapses(): string[] {
+    const [first] = this.#failures.values();
+    if (!first) return [];
+    const failed = Object.entries(WITHOUT).flatMap(([use, words]) => (this.hasFailed(use as Use) ? [words] : []));
+    const and = new Intl.ListFormat('en-US');
+    const [verbs, results] = [new Set(failed.map(([verb]) => verb)), failed.map(([, result]) => result)];
+    return [
+      `Could not ${and.format(verbs)} the ledger ${this.ledger.name}, so ${and.format(results)}. ${explain(first.error)}`,
+    ];
   }
 }

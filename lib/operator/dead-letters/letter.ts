@@ -2,7 +2,7 @@ import type { Message } from '@aws-sdk/client-sqs';
 import { mapValues } from '../../../lambda/core/map-values.js';
 import type { Attributes } from '../../../lambda/core/sqs.js';
 import { forwardedTraceHeader } from '../../../lambda/core/trace-header.js';
-import { type Reason, VERDICT_ATTRIBUTE, type Verdict, withoutVerdict } from '../../../lambda/core/verdict.js';
+import { VERDICT_ATTRIBUTE, type Verdict, withoutVerdict } from '../../../lambda/core/verdict.js';
 import { orElse } from '../../../lambda/errors/index.js';
 import { queueNameInArn } from '../../sqs/queue-url.js';
 
@@ -24,16 +24,6 @@ export interface Letter {
   readonly verdict: Verdict | undefined;
   /** The name of the queue that it came from. One that had no room for its verdict does not say. */
   readonly queue: string | undefined;
-}
-
-/** Why a message is in the dead-letter queue, as far as that is known. */
-export interface Diagnosis {
-  /** Its id on the source queue. */
-  readonly messageId: string;
-  readonly reason: Reason | 'moved-by-sqs' | 'unknown';
-  readonly error: string | null;
-  readonly attempts: number | null;
-  readonly at: string;
 }
 
 export function toLetter({ MessageId, ReceiptHandle, Body, Attributes = {}, MessageAttributes = {} }: Message): Letter {
@@ -62,10 +52,10 @@ export function toLetter({ MessageId, ReceiptHandle, Body, Attributes = {}, Mess
 
 /** Anyone who can send to the queue can write this attribute. */
 function parseVerdict(text = '{}'): Pick<Letter, 'verdict' | 'queue'> {
-  const { reason, error, attempts, at, queue } = orElse(() => ({ ...JSON.parse(text) }), {});
+  const { reason, error, attempts, at, by, queue } = orElse(() => ({ ...JSON.parse(text) }), {});
   const sound = [reason, error, at].every((field) => typeof field === 'string') && Number.isInteger(attempts);
   return {
-    verdict: sound ? { reason, error, attempts, at } : undefined,
+    verdict: sound ? { reason, error, attempts, at, ...(typeof by === 'string' && { by }) } : undefined,
     queue: typeof queue === 'string' ? queue : undefined,
   };
 }

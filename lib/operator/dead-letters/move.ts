@@ -2,9 +2,10 @@ import { pause } from '../../../lambda/core/clock.js';
 import { SQS } from '../../../lambda/core/sqs.js';
 import { counted } from '../../../lambda/core/text.js';
 import { type QueueState, readQueue, totalIn } from '../../sqs/queue-state.js';
+import type { Touched } from '../draft.js';
 import { CALLS_AT_ONCE } from './batches.js';
 import { type Diagnosed, diagnose } from './diagnosis.js';
-import { isFiltering } from './filter.js';
+import { isFiltering } from '../filter.js';
 import { Leases, LONGEST_LEASE_SECONDS } from './leases.js';
 import { checkSafeToLook, type Queues } from './queues.js';
 import {
@@ -26,6 +27,8 @@ export interface MoveOptions extends Selection {
   readonly max?: number | undefined;
   /** Letters a second. */
   readonly rate?: number | undefined;
+  /** The letters are not kept anywhere, so no copy of a body may turn up later either. */
+  readonly forGood?: boolean;
   readonly signal: AbortSignal;
   readonly onProgress: (moved: number) => void;
   /** Told when nothing can be received because another run has leased it. */
@@ -41,6 +44,8 @@ export type Obstacle = NonNullable<Choice['stop']> | 'refused' | 'unselected' | 
 export interface Moved {
   /** The source ids of the letters that were stored. */
   readonly ids: readonly string[];
+  /** The same, with their groups. */
+  readonly touched: readonly Touched[];
   /** How many of them SQS then deleted, which is all unless there is a `cause`. */
   readonly deleted: number;
   /** By group. */
@@ -76,6 +81,7 @@ export async function moveDeadLetters(queues: Queues, store: Store, options: Mov
 
 interface Tally extends Moved {
   ids: string[];
+  touched: Touched[];
   deleted: number;
   obstacles: Map<string, Obstacle>;
   overtaken: Set<string>;
@@ -86,6 +92,7 @@ interface Tally extends Moved {
 
 const newTally = (): Tally => ({
   ids: [],
+  touched: [],
   deleted: 0,
   obstacles: new Map(),
   overtaken: new Set(),
@@ -250,7 +257,7 @@ class Move {
 
   async #move(letters: readonly Diagnosed[]): Promise<void> {
     const { clock, ledger } = this.queues;
-    const { rate, onProgress } = this.options;
+    const { rate, forGood, onProgress } = this.options;
     this.#moving += letters.length;
     this.#tookAt = clock.now();
     if (rate) this.#restUntil = Math.max(this.#restUntil, clock.now()) + (1000 * letters.length) / rate;
@@ -262,9 +269,10 @@ class Move {
     this.#moving -= letters.length;
     this.#countedMoved += stored.filter((letter) => wasCounted(this.queues, letter)).length;
     this.tally.ids.push(...ids);
+    this.tally.touched.push(...stored.map(({ groupId, sourceId }) => ({ groupId, messageId: sourceId })));
     for (const id of ids) this.#idsToFind?.delete(id);
     onProgress(this.tally.ids.length);
-    await ledger?.unlist(ids);
+    await ledger?.forget(ids, { forGood });
     await this.leases.delete(stored);
     this.tally.deleted += stored.length;
     await this.leases.release(refused);

@@ -1,13 +1,13 @@
 import { SQS } from '../../../lambda/core/sqs.js';
 import { totalIn } from '../../sqs/queue-state.js';
 import { type Diagnosed, diagnose } from './diagnosis.js';
-import { type Filter, matcher } from './filter.js';
+import { matcher } from '../filter.js';
+import type { Diagnosis, Filter } from '../types/index.js';
 import { Leases } from './leases.js';
-import type { Diagnosis } from './letter.js';
 import { checkSafeToLook, type Queues } from './queues.js';
 import { emptyPollsToBelieve, type Front, frontsOf } from './selection.js';
 
-export interface PeekOptions {
+export interface Looking {
   readonly filter: Filter;
   /** Those to show of one group's letters. @default those that match the filter */
   readonly pick?: ((letters: readonly Diagnosed[]) => readonly Diagnosed[]) | undefined;
@@ -27,7 +27,7 @@ export interface View {
 }
 
 /** The first ten of each group from SQS, and the rest from the ledger. */
-export async function peek(queues: Queues, options: PeekOptions): Promise<View> {
+export async function peek(queues: Queues, options: Looking): Promise<View> {
   checkSafeToLook(queues);
   const { filter, max } = options;
   const { fronts, partial } = await Leases.open(queues, (leases) => look(queues, leases, options));
@@ -35,8 +35,8 @@ export async function peek(queues: Queues, options: PeekOptions): Promise<View> 
 
   if (partial === 'ten' || partial === 'in-flight') {
     const matches = matcher(filter);
-    const listed = (await queues.ledger?.tryList(queues.deadLetters)) ?? [];
-    for (const { groupId, diagnosis } of listed.sort((a, b) => a.diagnosis.at.localeCompare(b.diagnosis.at))) {
+    const listed = (await queues.ledger?.list(queues.deadLetters)) ?? [];
+    for (const { groupId, cause: _, isSent: __, ...diagnosis } of listed) {
       const front = fronts.get(groupId);
       const mayBeHidden = front ? front.shows === 'ten' : queues.deadLetters.inFlight > 0;
       if (!mayBeHidden || front?.ids.includes(diagnosis.messageId) || !matches(groupId, diagnosis)) continue;
@@ -57,7 +57,7 @@ type Seen = Front & { readonly ids: readonly string[] };
 async function look(
   queues: Queues,
   leases: Leases,
-  { filter, pick, max, signal, onProgress }: PeekOptions,
+  { filter, pick, max, signal, onProgress }: Looking,
 ): Promise<{ fronts: Map<string, Seen>; partial: View['partial'] }> {
   const matches = matcher(filter);
   const { inFlight } = queues.deadLetters;

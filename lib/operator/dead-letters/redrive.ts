@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { pause } from '../../../lambda/core/clock.js';
 import { type Failure, FifoProducer, SendError } from '../../producer/index.js';
+import { checkMend } from '../mend.js';
 import type { Letter } from './letter.js';
 import { type Moved, type MoveOptions, moveDeadLetters, type Store } from './move.js';
 import type { Queues } from './queues.js';
@@ -8,18 +9,24 @@ import type { Queues } from './queues.js';
 export interface RedriveOptions extends MoveOptions {
   /** Sent in place of the letter's own. */
   readonly mendedBody?: string | undefined;
+  readonly force?: boolean | undefined;
+  /** The source id of a letter that is only deleted, since a copy of it is in the queue. */
+  readonly alreadySent?: string;
 }
 
 export interface Redriven extends Moved {
   /** The letters that the queue refused. Each stays, with its followers. */
-  readonly failed: readonly Failure[];
+  readonly failed?: readonly Failure[];
+  /** The body that a mend replaced. */
+  readonly original?: string | undefined;
 }
 
 /** Sends dead letters back to the end of their groups. As new messages, they have all their attempts again. */
 export async function redrive(queues: Queues, options: RedriveOptions): Promise<Redriven> {
-  const { mendedBody, signal } = options;
+  const { mendedBody, force, alreadySent, signal } = options;
   const producer = new FifoProducer({ queueUrl: queues.source.url, client: queues.sqs });
   const failed: Failure[] = [];
+  let original: string | undefined;
 
   // SQS drops a message whose deduplication id it has seen in the last five minutes. So this differs from the id of the
   // first send, and for each mended body. And it is the same in every run: a letter that a killed run sent but did not
@@ -28,7 +35,11 @@ export async function redrive(queues: Queues, options: RedriveOptions): Promise<
   const deduplicationIdOf = ({ id }: Letter): string => `redrive-${id}${mend}`;
 
   const store: Store = async (letters, halt) => {
-    const messages = letters.map((letter) => ({
+    if (mendedBody !== undefined) {
+      original = letters[0]?.body;
+      if (!force) checkMend(original, mendedBody);
+    }
+    const messages = letters.filter(({ sourceId }) => sourceId !== alreadySent).map((letter) => ({
       groupId: letter.groupId,
       body: mendedBody ?? letter.body,
       attributes: letter.attributes,
@@ -50,5 +61,5 @@ export async function redrive(queues: Queues, options: RedriveOptions): Promise<
   // SQS tells its time to the second: after a start at 10:00:00.3, letters from before 10:00:01 are taken. Without the
   // pause, one that is redriven at once and fails again at 10:00:00.9 would be redriven a second time.
   await pause(queues.clock, 1000);
-  return { ...(await moveDeadLetters(queues, store, options)), failed };
+  return { ...(await moveDeadLetters(queues, store, options)), failed, original };
 }

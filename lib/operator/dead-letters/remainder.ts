@@ -1,5 +1,6 @@
 import { readQueue, totalIn } from '../../sqs/queue-state.js';
-import { type Filter, isFiltering, matcher } from './filter.js';
+import { isFiltering, matcher } from '../filter.js';
+import type { Filter } from '../types/index.js';
 import type { Moved } from './move.js';
 import type { Queues } from './queues.js';
 
@@ -26,19 +27,19 @@ export async function reconcile(queues: Queues, filter: Filter, moved: Moved): P
 
   // The index can lag behind this run's own writes.
   const movedIds = new Set(moved.ids);
-  const all = await ledger?.tryList(deadLetters, { quietly: !isFiltering(filter) });
+  const all = await ledger?.list(deadLetters, { quietly: !isFiltering(filter) });
   const listed = (all ?? []).filter(
-    ({ diagnosis }) => !movedIds.has(diagnosis.messageId) && Date.parse(diagnosis.at) < deadLetters.asOf,
+    ({ messageId, at }) => !movedIds.has(messageId) && Date.parse(at) < deadLetters.asOf,
   );
   const matches = matcher(filter);
-  const matching = listed.filter(({ groupId, diagnosis }) => matches(groupId, diagnosis));
+  const matching = listed.filter((letter) => matches(letter.groupId, letter));
   const behind = matching.filter(({ groupId }) => blocked.has(groupId));
   const behindForeign = matching.filter(({ groupId }) => moved.obstacles.get(groupId) === 'foreign').length;
   const exact = all !== undefined && listed.length + movedIds.size >= totalIn(deadLetters);
 
   let missing = matching.filter(({ groupId, isSent }) => isSent && !moved.obstacles.has(groupId));
   if (missing.length > 0 && totalIn(await readQueue(sqs, deadLetters.url).catch(() => deadLetters)) === 0) {
-    await ledger?.unlist(missing.map(({ diagnosis }) => diagnosis.messageId));
+    await ledger?.forget(missing.map(({ messageId }) => messageId));
     missing = [];
   }
   const groups = exact ? new Set(behind.map(({ groupId }) => groupId)) : blocked;

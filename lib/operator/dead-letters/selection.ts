@@ -1,7 +1,8 @@
 import { SQS } from '../../../lambda/core/sqs.js';
 import type { Diagnosed } from './diagnosis.js';
-import { type Filter, matcher } from './filter.js';
-import { grouped } from './grouped.js';
+import { matcher } from '../filter.js';
+import type { Filter } from '../types/index.js';
+import { grouped } from '../grouped.js';
 import type { Letter } from './letter.js';
 import type { Queues } from './queues.js';
 
@@ -27,6 +28,8 @@ export interface Selection {
   readonly filter: Filter;
   /** Also the letters of other queues that share the dead-letter queue. */
   readonly anyQueue?: boolean | undefined;
+  /** The groups to leave because they are closed. If that is `unknown`, any group that shows a parked letter may be. */
+  readonly closed?: ReadonlySet<string> | 'unknown' | undefined;
 }
 
 export interface Choice {
@@ -38,9 +41,9 @@ export interface Choice {
   /**
    * The letter that nothing may pass. `newer` arrived after the start, as did all behind it. `unclaimed` matches but
    * names no queue: if it is this one's, its followers must not go first. Nor may those of an `unread` one, which
-   * might match if the ledger could be asked for its cause.
+   * might match if the ledger could be asked for its cause. Of a `closed` group, nothing is taken.
    */
-  readonly stop?: 'newer' | 'unclaimed' | 'unread';
+  readonly stop?: 'newer' | 'unclaimed' | 'unread' | 'closed';
 }
 
 export const isNewer = ({ deadLetters }: Queues, { arrivedAt }: Letter): boolean => arrivedAt >= deadLetters.asOf;
@@ -50,7 +53,19 @@ export const wasCounted = ({ deadLetters }: Queues, { arrivedAt }: Letter): bool
   arrivedAt < deadLetters.asOf - 1000;
 
 /** Gives the function that decides what to take of one group's letters. */
-export function chooser(queues: Queues, { filter, anyQueue }: Selection): (letters: readonly Diagnosed[]) => Choice {
+export function chooser(queues: Queues, selection: Selection): (letters: readonly Diagnosed[]) => Choice {
+  const { closed } = selection;
+  const choose = chooserByFilter(queues, selection);
+  const isClosed = ({ groupId, diagnosis }: Diagnosed): boolean | undefined =>
+    closed === 'unknown' ? diagnosis.reason === 'group-closed' : closed?.has(groupId);
+  return (letters) => {
+    const choice = choose(letters);
+    const mayHaveMatches = choice.taken.length > 0 || letters.length === SQS.batchEntries;
+    return mayHaveMatches && letters.some(isClosed) ? { ...choice, taken: [], overtaking: [], stop: 'closed' } : choice;
+  };
+}
+
+function chooserByFilter(queues: Queues, { filter, anyQueue }: Selection): (letters: readonly Diagnosed[]) => Choice {
   const matches = matcher(filter);
   const mightMatch = matcher({ group: filter.group, id: filter.id, since: filter.since });
   return (letters) => {

@@ -1,43 +1,30 @@
 import { patternOf } from '../../../lambda/errors/index.js';
-import { causeOf } from './filter.js';
-import { grouped } from './grouped.js';
-import type { Listed } from './ledger.js';
-import type { Diagnosis } from './letter.js';
+import { type QueueState, totalIn } from '../../sqs/queue-state.js';
+import { grouped } from '../grouped.js';
+import type { Cause, Causes, DeadLetter } from '../types/index.js';
 
-/** The dead letters that have one reason and, but for ids and numbers, one error. */
-export interface Cause {
-  /** For `--cause`. */
-  readonly cause: string;
-  readonly reason: Diagnosis['reason'];
-  readonly pattern: string;
-  readonly count: number;
-  /** The largest first. */
-  readonly groups: readonly { readonly groupId: string; readonly count: number }[];
-  readonly first: string;
-  readonly last: string;
-  /** The latest. */
-  readonly example: Pick<Diagnosis, 'messageId' | 'error'> & { readonly groupId: string };
+/** `letters` come the oldest first. */
+export function summarise(letters: readonly DeadLetter[], deadLetters: QueueState): Omit<Causes, 'asOf'> {
+  const [total, listed] = [totalIn(deadLetters), letters.length];
+  const causes = [...grouped(letters, ({ cause }) => cause).values()].map(toCause).sort(byCount);
+  const [unexplained, absent] = [Math.max(total - listed, 0), Math.max(listed - total, 0)];
+  return { deadLetterQueueUrl: deadLetters.url, total, listed, unexplained, absent, causes };
 }
 
-/** The most frequent first. */
-export function causesOf(listed: readonly Listed[]): Cause[] {
-  const inOrder = listed.toSorted((a, b) => Date.parse(a.diagnosis.at) - Date.parse(b.diagnosis.at));
-  const causes = [...grouped(inOrder, ({ diagnosis }) => causeOf(diagnosis))].map(([cause, letters]): Cause => {
-    const [first, last] = [letters[0], letters.at(-1)] as [Listed, Listed];
-    const { messageId, reason, error, at } = last.diagnosis;
-    const groups = [...grouped(letters, ({ groupId }) => groupId)];
-    return {
-      cause,
-      reason,
-      pattern: patternOf(error ?? ''),
-      count: letters.length,
-      groups: groups.map(([groupId, { length }]) => ({ groupId, count: length })).sort(byCount),
-      first: first.diagnosis.at,
-      last: at,
-      example: { messageId, groupId: last.groupId, error },
-    };
-  });
-  return causes.sort(byCount);
+function toCause(letters: readonly DeadLetter[]): Cause {
+  const [first, last] = [letters[0], letters.at(-1)] as [DeadLetter, DeadLetter];
+  const { cause, messageId, groupId, reason, error, at } = last;
+  const groups = [...grouped(letters, (letter) => letter.groupId)];
+  return {
+    cause,
+    reason,
+    pattern: patternOf(error ?? ''),
+    count: letters.length,
+    groups: groups.map(([id, { length }]) => ({ groupId: id, count: length })).sort(byCount),
+    first: first.at,
+    last: at,
+    example: { messageId, groupId, error },
+  };
 }
 
 const byCount = (a: { count: number }, b: { count: number }): number => b.count - a.count;

@@ -6,15 +6,17 @@ import {
   parseInstruction,
   toInstructionRow,
 } from '../../../lambda/core/instruction.js';
+import { listKey } from '../../../lambda/core/ledger.js';
+import { OperatorError } from '../errors.js';
 import { readRows } from '../ledger/read-rows.js';
 import type { Head } from './list.js';
 import type { Ports } from './ports.js';
 import { historyIn, waitOf } from './rows.js';
-import { AT_ONCE, type Turns } from './turns.js';
+import { AT_ONCE, type Turns } from '../turns.js';
 import { type Pending, type Waking, wake } from './wake.js';
 
 /** What the operator wants done. */
-export type Wish = Pick<Instruction, 'action' | 'body'>;
+export type Wish = Pick<Instruction, 'action' | 'body' | 'by' | 'note'>;
 
 export interface Outcome extends Head, Waking {
   /** The instruction that is in force. Absent if the message had moved on before one was written. */
@@ -36,21 +38,24 @@ export async function instruct(ports: Ports, head: Head, wish: Wish): Promise<Ou
 }
 
 /** The first half: writes the instruction, unless one is pending. Gives `undefined` if the message has moved on. */
-export async function give(ports: Ports, { messageId }: Head, wish: Wish): Promise<Given | undefined> {
+export async function give(ports: Ports, { groupId, messageId }: Head, wish: Wish): Promise<Given | undefined> {
   checkFits(wish);
-  const { table, clock } = ports;
+  const { table, clock, queueName } = ports;
   const [row, instructionRow] = await readRows(ports, [messageId, instructionId(messageId)]);
   const history = historyIn(row);
   if (!waitOf(history, clock.now())) return undefined;
 
   let instruction = parseInstruction(instructionRow);
-  if (!instruction || !isPending(instruction, history)) {
+  const isRepeat = instruction !== undefined && isPending(instruction, history);
+  if (!instruction || !isRepeat) {
     const version = Math.max(history.obeyed ?? 0, instructionRow?.version ?? 0) + 1;
-    instruction = { version, action: wish.action, at: clock.now(), body: wish.body ?? instruction?.body };
-    if (!(await table.write(toInstructionRow(messageId, instruction)))) instruction = await winner(ports, messageId);
+    instruction = { ...wish, version, at: clock.now(), body: wish.body ?? instruction?.body };
+    const listing = { list: listKey(queueName, 'instructions', groupId), groupId };
+    const isStored = await table.write({ ...toInstructionRow(messageId, instruction), listing });
+    if (!isStored) instruction = await winner(ports, messageId);
   }
   const overruled = instruction.action !== wish.action || (wish.body !== undefined && wish.body !== instruction.body);
-  return { messageId, history, instruction, overruled };
+  return { messageId, history, instruction, isRepeat, overruled };
 }
 
 /** The second half. It wakes for another operator's instruction too, since that one may have been killed. */
@@ -63,7 +68,8 @@ export async function carryOut(ports: Ports, head: Head, given: Given | undefine
 
 export function checkFits(wish: Wish): void {
   if (fitsInTable(toInstructionRow('', { version: 1, at: 0, ...wish }))) return;
-  throw new Error(
+  throw new OperatorError(
+    'invalid',
     'The mended body does not fit in the ledger, which takes 400 KB with every quote and backslash counted twice. ' +
       'Shorten it, or skip the message and redrive it with --body.',
   );

@@ -1,8 +1,8 @@
 import { bodyId, parseStoredBody } from '../../../lambda/core/bodies.js';
-import type { Waiting } from '../../../lambda/core/history.js';
+import type { History, Waiting } from '../../../lambda/core/history.js';
 import { type Instruction, instructionId, isPending, parseInstruction } from '../../../lambda/core/instruction.js';
-import { listKey, listKeys, type Row } from '../../../lambda/core/ledger.js';
-import { readRows } from '../ledger/read-rows.js';
+import type { Row } from '../../../lambda/core/ledger.js';
+import { listRows, readRows } from '../ledger/read-rows.js';
 import type { Ports } from './ports.js';
 import { historyIn, invocationMs, waitOf } from './rows.js';
 
@@ -14,6 +14,7 @@ export interface Head {
 
 export interface WaitingGroup extends Head {
   readonly wait: Waiting;
+  readonly history: History;
   /**
    * It should have been received and have had its run by now. Either the consumer is paused or behind, or the message
    * has left without the handler recording that: by a purge, by the backstop, or with a write that failed.
@@ -21,8 +22,8 @@ export interface WaitingGroup extends Head {
   readonly overdue: boolean;
 }
 
-export interface GroupDetails extends WaitingGroup {
-  /** As it was sent. Only a held message's body is stored, and only if it fits. */
+export interface WaitingDetails extends WaitingGroup {
+  /** As it was sent. It is absent if the ledger has no copy. */
   readonly body: string | undefined;
   readonly mendedBody: string | undefined;
   /** An instruction that the handler has yet to obey. */
@@ -32,17 +33,16 @@ export interface GroupDetails extends WaitingGroup {
 const COUNT_LAG_MS = 60_000;
 
 /** The groups that wait, the longest first and the overdue last. It reads no row but theirs. */
-export async function listWaiting({ index, queueName, clock }: Ports): Promise<WaitingGroup[]> {
-  const rows = await Promise.all(listKeys(queueName, 'waiting').map((list) => index.query(list)));
-  return headsAmong(rows.flat(), clock.now()).sort(
+export async function listWaiting(ports: Ports): Promise<WaitingGroup[]> {
+  return headsAmong(await listRows(ports, 'waiting'), ports.clock.now()).sort(
     (a, b) => Number(a.overdue) - Number(b.overdue) || a.wait.since - b.wait.since,
   );
 }
 
 /** One group as the table itself has it now, or `undefined` if it does not wait. */
-export async function findWaiting(ports: Ports, groupId: string): Promise<GroupDetails | undefined> {
-  const { index, queueName, clock } = ports;
-  const [listed] = headsAmong(await index.query(listKey(queueName, 'waiting', groupId), groupId), clock.now());
+export async function findWaiting(ports: Ports, groupId: string): Promise<WaitingDetails | undefined> {
+  const { clock } = ports;
+  const [listed] = headsAmong(await listRows(ports, 'waiting', groupId), clock.now());
   if (!listed) return undefined;
 
   const { messageId } = listed;
@@ -61,7 +61,7 @@ export async function findWaiting(ports: Ports, groupId: string): Promise<GroupD
  * An empty queue has no heads, whatever the ledger says: a purge or the backstop takes a message and leaves its row.
  * SQS's count can lag, so it says nothing about a message that was handed back in the last minute.
  */
-export function withoutDeparted<Group extends WaitingGroup>(groups: Group[], inQueue: number, now: number): Group[] {
+export function withoutDeparted<Group extends Pick<WaitingGroup, 'wait'>>(groups: Group[], inQueue: number, now: number): Group[] {
   return inQueue > 0 ? groups : groups.filter(({ wait }) => now - wait.invocationStartedAt < COUNT_LAG_MS);
 }
 
@@ -76,7 +76,8 @@ function headsAmong(rows: readonly Row[], now: number): WaitingGroup[] {
 }
 
 function toWaitingGroup(row: Row, now: number): WaitingGroup | undefined {
-  const wait = waitOf(historyIn(row), now);
+  const history = historyIn(row);
+  const wait = waitOf(history, now);
   if (!wait || !row.listing) return undefined;
-  return { groupId: row.listing.groupId, messageId: row.id, wait, overdue: now > wait.until + invocationMs(wait) };
+  return { groupId: row.listing.groupId, messageId: row.id, wait, history, overdue: now > wait.until + invocationMs(wait) };
 }

@@ -8,6 +8,8 @@ import {
   toNextOutageRow,
 } from '../../../lambda/core/outage.js';
 import { readRows } from '../ledger/read-rows.js';
+import { iso } from '../times.js';
+import type { OutageState } from '../types/index.js';
 import type { Ports } from './ports.js';
 
 type Ledger = Pick<Ports, 'queueName' | 'table' | 'clock'>;
@@ -23,14 +25,25 @@ export async function readOutage(ledger: Ledger): Promise<{ record: OutageRecord
 
 /**
  * Says that the failing messages are poisons, and returns the outage that this ends. With none it writes nothing, since
- * the record would then leave the next real outage unprotected.
+ * the record would then leave the next real outage unprotected. But an error's word spares a message without an outage
+ * for the queue, and `areSomeSpared` writes it for their sake.
  */
-export async function dismissOutage(ledger: Ledger): Promise<Outage | undefined> {
+export async function dismissOutage(ledger: Ledger, areSomeSpared = false): Promise<Outage | undefined> {
   for (let writes = 0; writes < WRITES; writes++) {
     const { record, outage } = await readOutage(ledger);
-    if (!outage) return undefined;
+    if (!outage && !areSomeSpared) return undefined;
     const row = toNextOutageRow(ledger.queueName, dismissed(record, ledger.clock.now()));
     if (await ledger.table.write(row)) return outage;
   }
   throw new Error("The handler keeps changing the outage's record, so it was not dismissed. Try again.");
+}
+
+const SIGNS: Record<Outage['sign'], string> = {
+  breadth: 'most messages fail',
+  'health-check': 'the healthCheck fails',
+};
+
+export async function outageState(ledger: Ledger): Promise<OutageState | null> {
+  const { outage } = await readOutage(ledger);
+  return outage ? { since: iso(outage.since), sign: outage.sign, why: SIGNS[outage.sign], error: outage.error } : null;
 }

@@ -1,21 +1,53 @@
-import type { Clock } from '../../../lambda/core/clock.js';
-import type { Row, Table } from '../../../lambda/core/ledger.js';
 import type { Queue } from '../../../lambda/core/platform.js';
+import type { Attributes } from '../../../lambda/core/sqs.js';
+import type { CommandFor } from '../command-line.js';
+import type { Run, Touched } from '../draft.js';
+import type { Ledger } from '../ledger/read-rows.js';
 
-/** The ledger's index. It lags behind the table, so nothing is woken on its word. */
-export interface Index {
-  /** The rows under one of `listKeys`, or only those of one group. */
-  query(list: string, groupId?: string): Promise<Row[]>;
-}
-
-/** All that an operator needs from the world, so that the same code runs on AWS and in the simulator. */
-export interface Ports {
-  readonly queueName: string;
-  readonly clock: Clock;
-  readonly table: Table;
-  readonly index: Index;
+/** The ledger and the queue, as AWS and the simulator both provide them. */
+export interface Ports extends Ledger {
   readonly queue: Pick<Queue, 'changeVisibility'> & {
     /** Opens a connection, so that the next call does not spend its time on that. */
     connect?(): Promise<unknown>;
   };
+}
+
+/** What is sent again of a message. */
+export interface Content {
+  readonly body: string;
+  readonly attributes?: Attributes;
+  readonly traceHeader?: string | undefined;
+}
+
+/** The letters of one closed group. */
+export interface Parked {
+  readonly groupId: string;
+  /** The held message. */
+  readonly messageId: string;
+  /** In epoch milliseconds. The group's letters from before this have nothing to do with the hold. */
+  readonly since: number;
+}
+
+/** The dead-letter queue, as far as a closed group needs it. */
+export interface ParkedLetters {
+  /** `undefined` if it cannot be read. */
+  retentionSeconds(): Promise<number | undefined>;
+  /** Receives the message's letter and releases it. Gives `undefined` if it has none. */
+  look(message: Touched, signal: AbortSignal): Promise<Content | undefined>;
+  /** Sends to the source queue. */
+  send(message: Content & { readonly groupId: string; readonly deduplicationId: string }): Promise<void>;
+  /** Deletes the held message's letter and redrives the others in order. Throws unless all of them went. */
+  redriveFollowers(parked: Parked, run: Run, force: boolean): Promise<void>;
+}
+
+/** A queue at one moment, with all that work on its groups needs from the world. */
+export interface Site {
+  readonly ports: Ports;
+  readonly retentionSeconds: number;
+  /** How many messages the queue has, by SQS's count. */
+  readonly inQueue: number;
+  readonly letters: ParkedLetters;
+  readonly command: CommandFor;
+  /** A sentence such as `The consumer is paused`, or `undefined` if it runs or that cannot be read. */
+  whyIdle(): Promise<string | undefined>;
 }

@@ -2,6 +2,7 @@
 // a row that was read a moment ago, only after the invocation that wrote them has ended, and only if it would not soon
 // be received anyway. The handler's half of this is in `lambda/consumer/review-waits.ts`.
 
+import { backOffMs } from '../../../lambda/core/back-off.js';
 import { pause } from '../../../lambda/core/clock.js';
 import type { History } from '../../../lambda/core/history.js';
 import {
@@ -12,15 +13,19 @@ import {
   WAKE_WITHIN_MS,
 } from '../../../lambda/core/instruction.js';
 import type { Refused } from '../../../lambda/core/platform.js';
+import { isAwsThrottle } from '../../../lambda/errors/index.js';
+import { isThrottle, MOST_THROTTLES } from '../throttle.js';
 import type { Ports } from './ports.js';
 import { invocationMs, readHistory, waitOf } from './rows.js';
-import type { Turns } from './turns.js';
+import type { Turns } from '../turns.js';
 
 /** An instruction that is in the ledger, and the history that was read before it. */
 export interface Pending {
   readonly messageId: string;
   readonly instruction: Instruction;
   readonly history: History;
+  /** An earlier command wrote it, and may have woken the message too. */
+  readonly isRepeat: boolean;
 }
 
 export interface Waking {
@@ -48,6 +53,8 @@ const RETRY_AFTER_MS = 250;
 /** Time for a receive to show in the ledger. */
 const RECEIVE_MS = 500;
 const LONGEST_LOOK_MS = 8_000;
+/** How SQS refuses the receipt handle of a message that is visible, or gone. */
+const NOT_HIDDEN = /ReceiptHandleIsInvalid|MessageNotInflight|InvalidParameterValue/;
 const TOO_SLOW = `A read and a wake must take under ${WAKE_WITHIN_MS} ms together, and this link to AWS is slower.`;
 
 /** Ends a message's wait, so that the handler obeys now. */
@@ -66,6 +73,9 @@ class Waker {
   /** When `history` was asked for. */
   private askedAt: number;
   private tries = 0;
+  /** A call that SQS throttles costs no try. */
+  private throttles = 0;
+  private wasAwake = false;
   private woken: { readonly receipt: string | undefined; readonly at: number } | undefined;
   private followersLeft = 0;
   private cause: unknown = new Error('The ledger has no receipt handle for it.');
@@ -87,7 +97,7 @@ class Waker {
         await pause(clock, step.at - clock.now());
         await this.turns.take(() => this.look());
       } else {
-        await (this.tries > 0 ? pause(clock, RETRY_AFTER_MS) : this.turns.mayWake());
+        await this.turnToWake();
         await this.turns.take(() => this.tryToWake());
       }
       step = this.nextStep();
@@ -96,11 +106,18 @@ class Waker {
     return { result, followersLeft: this.followersLeft, ...(result === 'not-woken' && { cause: this.cause }) };
   }
 
+  private async turnToWake(): Promise<void> {
+    const { clock } = this.ports;
+    if (this.throttles > 0) await pause(clock, RETRY_AFTER_MS + backOffMs(this.throttles));
+    await (this.tries > 0 ? pause(clock, RETRY_AFTER_MS) : this.turns.mayWake());
+  }
+
   private nextStep(): Step {
     const { history, askedAt: now, woken } = this;
     if (!isPending(this.pending.instruction, history)) return { kind: 'done', result: 'obeyed' };
     const wait = waitOf(history, now);
     if (!wait) return { kind: 'done', result: 'moved-on' };
+    if (this.wasAwake) return { kind: 'done', result: 'overdue' };
 
     // The handler may have received the message just before the instruction was written, and be running it or handing
     // it back. The row then gets a new wait, which must be woken in turn. That shows within one invocation.
@@ -133,15 +150,29 @@ class Waker {
     const step = this.nextStep();
     if (step.kind !== 'wake') return;
 
-    this.tries++;
+    let isThrottled: boolean;
     try {
       const refused = await this.sendInTime(step.receipts);
-      if (refused.has(0)) throw new Error(`SQS refused to wake it. ${refused.get(0)}`);
-      this.woken = { receipt: step.receipts[0], at: this.ports.clock.now() };
-      this.followersLeft = refused.size;
+      this.noteAnswer(step.receipts, refused);
+      isThrottled = [...refused.values()].some(isAwsThrottle);
     } catch (error) {
       this.cause = error;
+      isThrottled = isThrottle(error);
     }
+    if (isThrottled && this.throttles < MOST_THROTTLES) this.throttles++;
+    else this.tries++;
+  }
+
+  private noteAnswer(receipts: readonly string[], refused: Refused): void {
+    const refusal = refused.get(0);
+    if (refusal === undefined) {
+      this.woken = { receipt: receipts[0], at: this.ports.clock.now() };
+      this.followersLeft = refused.size;
+    } else if (NOT_HIDDEN.test(refusal)) {
+      // While the consumer is paused, a message that an earlier command woke stays visible.
+      this.wasAwake = this.pending.isRepeat && !this.woken;
+      this.cause = new Error('SQS no longer knows its receipt handle. It may be awake already, or have left the queue.');
+    } else this.cause = new Error(`SQS refused to wake it. ${refusal}`);
   }
 
   /** A request that has left cannot be called back, so none is sent unless half of the time is left. */

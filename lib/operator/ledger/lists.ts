@@ -1,25 +1,39 @@
 import { type DynamoDBClient, paginateQuery, UpdateItemCommand } from '@aws-sdk/client-dynamodb';
-import { toRow } from '../../../lambda/aws/table.js';
-import { LEDGER_INDEX, LEDGER_TABLE, type List, listKey, listKeys, type Row } from '../../../lambda/core/ledger.js';
+import { dynamoTable, toRow } from '../../../lambda/aws/table.js';
+import type { Clock } from '../../../lambda/core/clock.js';
+import { LEDGER_INDEX, LEDGER_TABLE, type Row } from '../../../lambda/core/ledger.js';
+import { OperatorError } from '../errors.js';
+import { unthrottled } from '../throttle.js';
+import type { Ledger } from './read-rows.js';
 
-/** The ledger's table, as a command reaches it. */
-export interface LedgerTable {
+interface LedgerTable {
   readonly client: DynamoDBClient;
   readonly name: string;
 }
 
-/** The rows that one of a queue's lists holds, of one group or of all. The index can lag behind the table. */
-export async function listedRows(table: LedgerTable, queueName: string, list: List, groupId?: string): Promise<Row[]> {
-  const keys = groupId === undefined ? listKeys(queueName, list) : [listKey(queueName, list, groupId)];
-  return (await Promise.all(keys.map((key) => queryList(table, key, groupId)))).flat();
+export interface DynamoLedger extends Ledger {
+  readonly name: string;
+  /** Takes a row off its list, and leaves the rest of it. */
+  unlist(id: string): Promise<void>;
 }
 
-/** The rows under one of `listKeys`. */
-export async function queryList(
-  { client, name }: LedgerTable,
-  key: string,
-  groupId: string | undefined,
-): Promise<Row[]> {
+/** The ledger on DynamoDB. Each of its calls waits out a throttle. */
+export function dynamoLedger(where: LedgerTable, queueName: string, clock: Clock): DynamoLedger {
+  const { name, client } = where;
+  const table = dynamoTable(name, client);
+  const call = <T>(once: () => Promise<T>): Promise<T> =>
+    unthrottled(clock, once).catch((error) => Promise.reject(withCure(error, name)));
+  return {
+    name,
+    queueName,
+    clock,
+    table: { read: (ids) => call(() => table.read(ids)), write: (row) => call(() => table.write(row)) },
+    index: { query: (list, groupId) => call(() => query(where, list, groupId)) },
+    unlist: (id) => call(() => unlist(where, id)),
+  };
+}
+
+async function query({ client, name }: LedgerTable, key: string, groupId: string | undefined): Promise<Row[]> {
   const ofGroup = groupId !== undefined;
   const pages = paginateQuery(
     { client },
@@ -35,31 +49,28 @@ export async function queryList(
     },
   );
   const rows: Row[] = [];
-  try {
-    for await (const { Items = [] } of pages) rows.push(...Items.map(toRow));
-  } catch (error) {
-    throw withCure(error as Error, name);
-  }
+  for await (const { Items = [] } of pages) rows.push(...Items.map(toRow));
   return rows;
 }
 
 function withCure(error: Error, table: string): Error {
   const index = `index "${LEDGER_INDEX.name}"`;
   if (/backfilling/i.test(error.message)) {
-    return new Error(`DynamoDB is still building the ${index} of the ledger ${table}. Try again in a few minutes.`);
+    return new OperatorError('no-ledger', `DynamoDB is still building the ${index} of the ledger ${table}. Try again in a few minutes.`);
   }
   if (/not have the specified index|index not found/i.test(error.message)) {
-    return new Error(
+    return new OperatorError(
+'no-ledger',
       `The ledger ${table} has no ${index}. Deploy this release, which adds it. With SAM or Terraform, add it as ` +
         'docs/sam-terraform.md shows.',
     );
   }
   if (error.name !== 'ResourceNotFoundException') return error;
-  return new Error(`There is no table ${table}. Check --ledger-table, UNJAM_LEDGER_TABLE and --profile.`);
+  return new OperatorError('not-found', `There is no table ${table}. Check --ledger-table, UNJAM_LEDGER_TABLE and --profile.`);
 }
 
-/** Takes a row off its list, and leaves the rest of it. The condition keeps DynamoDB from making a row that is absent. */
-export async function unlist({ client, name }: LedgerTable, id: string): Promise<void> {
+/** The condition keeps DynamoDB from making a row that is absent. */
+async function unlist({ client, name }: LedgerTable, id: string): Promise<void> {
   const command = new UpdateItemCommand({
     TableName: name,
     Key: { [LEDGER_TABLE.partitionKey]: { S: id } },

@@ -32,7 +32,7 @@ export interface HistoryEntry {
   readonly command: string;
   /** How many groups, letters or mappings it changed. While it is unfinished, how many it set out to change. */
   readonly count: number;
-  /** The messages that it touched, or set out to. */
+  /** The first 100 messages that it touched, or set out to. With a filter by group or id, of those that match. */
   readonly touched: readonly { readonly groupId: string; readonly messageId: string }[];
   /** `unfinished`: it is still running, or was killed. */
   readonly ending: Ending | 'unfinished';

@@ -68,7 +68,10 @@ export interface Bodies {
   readonly mendedBody: string | null;
 }
 
-export interface GroupDetails extends StuckGroup, Bodies {}
+export interface GroupDetails extends StuckGroup, Bodies {
+  /** When the ledger was read. */
+  readonly asOf: string;
+}
 
 /** The stuck groups that have one cause. */
 export interface GroupCause {
@@ -89,6 +92,15 @@ export interface Groups {
   /** Of these groups, the most frequent first. */
   readonly causes: readonly GroupCause[];
   readonly states: Readonly<Record<GroupState, number>>;
+}
+
+export interface OutageState {
+  readonly since: string;
+  /** What showed it. */
+  readonly sign: string;
+  /** The same in words. */
+  readonly why: string;
+  readonly error: string;
 }
 
 /** Why a message is in the dead-letter queue, as far as that is known. */
@@ -162,12 +174,15 @@ export interface Peeked {
   readonly partial: 'max' | 'ten' | 'in-flight' | 'count' | null;
   /** Each group in order. */
   readonly letters: readonly PeekedLetter[];
+  /** How many there are and why there may be more, in sentences. */
+  readonly summary: readonly string[];
 }
 
-/** A message that the ledger knows. One that is `gone` has succeeded, or its letter was removed. */
+/** A message that the ledger lists. */
 export type Located =
   { readonly place: 'stuck'; readonly group: StuckGroup } | { readonly place: 'dead'; readonly letter: DeadLetter };
 
+/** One that is `gone` has succeeded, or its letter was removed. */
 export type MessageDetails = (Located | { readonly place: 'gone' }) & Bodies & { readonly messageId: string };
 
 export type Match = Located & {

@@ -1,4 +1,4 @@
-import type { DeadLetter, Filter, GroupFilter, Peeked, StuckGroup } from './messages.js';
+import type { DeadLetter, Filter, GroupFilter, OutageState, Peeked, StuckGroup } from './messages.js';
 import type { Problem } from './problem.js';
 
 interface Noted {
@@ -14,14 +14,14 @@ interface Paced {
 interface Mending {
   /** A body in place of the message's own. It needs one group, or one id. */
   readonly body?: string | undefined;
-  /** Takes a body that is not JSON although the original was. */
+  /** Takes a body that is not JSON although the original was, and reopens a group although letters are missing. */
   readonly force?: boolean | undefined;
 }
 
 /** Retries or skips the first message of groups. Give `groups`, a `filter` or both. The filter `{}` selects all. */
 export interface GroupsRequest extends Noted, Paced, Mending {
   readonly action: 'retry' | 'skip';
-  /** Each must be stuck and meet the filter, or no plan is made. */
+  /** Each must be stuck and meet the filter, or no plan is made. A closed group must be named, or its state be. */
   readonly groups?: readonly string[] | undefined;
   readonly filter?: GroupFilter | undefined;
   /** Waits for the end of each run or skip. */
@@ -55,6 +55,8 @@ export type Action = Request['action'];
 /** What a plan will do. */
 export interface Preview {
   readonly action: Action;
+  /** When it was made. */
+  readonly asOf: string;
   /** There is nothing to do. */
   readonly isEmpty: boolean;
   /** What will happen and what follows from it, in sentences. */
@@ -69,6 +71,8 @@ export interface Preview {
   readonly letters: readonly DeadLetter[];
   /** About how many dead letters the ledger does not list. Those of them that match are taken too. */
   readonly unlisted: number;
+  /** The outage that it dismisses. */
+  readonly outage: OutageState | null;
 }
 
 export interface Progress {
@@ -132,8 +136,17 @@ export interface GroupsResult extends Ended {
 }
 
 export interface LettersResult extends Ended {
-  /** What it left in the dead-letter queue, as `--json` shows it. */
-  readonly left: object;
+  readonly deadLetterQueueUrl: string;
+  /** The groups that it left at a letter which is newer than the plan, may be another queue's, or is a closed group's. */
+  readonly groupsLeft: { readonly newer: number; readonly foreign: number; readonly closed: number };
+  /** Matches that lie behind ten other letters of their group, and the commands that reach them. */
+  readonly behind: {
+    readonly count: number;
+    /** There are no others. */
+    readonly exact: boolean;
+    readonly groups: readonly string[];
+    readonly steps: readonly string[];
+  } | null;
   /** The groups in which a letter went ahead of an earlier one. */
   readonly overtaken: readonly string[];
   /** The letters that the queue refused. Each stays, with its followers. */
@@ -149,7 +162,7 @@ export type Result = GroupsResult | LettersResult | MappingResult;
 
 export interface Plan<Outcome extends Result = Result> {
   readonly preview: Preview;
-  /** Whether a new plan would touch something else. Applying a stale one is safe, but does less than it shows. */
+  /** Whether any of what it shows has moved on. Applying a stale plan is safe, but does less than it shows. */
   isStale(): Promise<boolean>;
   /** Acts on what the preview shows, and on nothing else. A plan is applied once. It throws only if it changed nothing. */
   apply(options?: ApplyOptions): Promise<Outcome>;
@@ -165,7 +178,7 @@ export interface PeekOptions {
 
 export interface LettersPlan extends Plan<LettersResult> {
   /** Receives the letters that it would take, and leaves them where they are. */
-  peek(options?: PeekOptions): Promise<Peeked & { readonly summary: readonly string[] }>;
+  peek(options?: PeekOptions): Promise<Peeked>;
 }
 
 export type PlanFor<Asked extends Request> = Asked extends LettersRequest

@@ -1,4 +1,4 @@
-import type { GroupFilter, Groups } from './messages.js';
+import type { GroupFilter, Groups, OutageState } from './messages.js';
 import type { Request } from './plans.js';
 import type { Part } from './problem.js';
 
@@ -21,15 +21,6 @@ export interface ConsumerState {
   readonly by: string | null;
   readonly note: string | null;
   readonly mappings: readonly MappingState[];
-}
-
-export interface OutageState {
-  readonly since: string;
-  /** What showed it. */
-  readonly sign: string;
-  /** The same in words. */
-  readonly why: string;
-  readonly error: string;
 }
 
 /** Something that is wrong. */

@@ -1,7 +1,7 @@
 import { follow } from '../../../../lib/operator/groups/follow.js';
 import { give, instruct } from '../../../../lib/operator/groups/instruct.js';
 import { instructAll } from '../../../../lib/operator/groups/instruct-all.js';
-import { AT_ONCE } from '../../../../lib/operator/groups/turns.js';
+import { AT_ONCE } from '../../../../lib/operator/turns.js';
 import { RETRY, SKIP, stage } from './support.js';
 
 const second = ({ at }) => Math.floor(at);

@@ -1,0 +1,35 @@
+import type { SQSClientConfig } from '@aws-sdk/client-sqs';
+import { defaultEndpoint } from '../../sqs/client.js';
+import type { ConnectOptions } from '../types/index.js';
+import { credentialsFor, profileOf } from './credentials.js';
+
+/** The SDK's own default is to wait for ever. */
+const TIMEOUTS = { connectionTimeout: 5_000, requestTimeout: 30_000, throwOnRequestTimeout: true };
+
+export interface ClientSettings extends Pick<SQSClientConfig, 'region' | 'credentials' | 'profile'> {
+  readonly endpoint: string | undefined;
+  readonly requestHandler: typeof TIMEOUTS;
+}
+
+/** As in the AWS CLI, the region is the option, AWS_REGION, AWS_DEFAULT_REGION or the profile's, in that order. */
+export async function clientSettings(options: ConnectOptions): Promise<ClientSettings> {
+  const { env } = process;
+  const own = options.clients?.sqs?.config;
+  return {
+    region: options.region || own?.region || env.AWS_REGION || env.AWS_DEFAULT_REGION || undefined,
+    credentials: options.credentials ?? own?.credentials ?? (await credentialsFor(options)),
+    profile: profileOf(options),
+    endpoint: options.endpointUrl,
+    requestHandler: TIMEOUTS,
+  };
+}
+
+/** A queue on an emulator has its neighbours there too, not on AWS. */
+export function beside<Client extends Parameters<typeof defaultEndpoint<never, unknown>>[0]>(
+  queueUrl: string,
+  client: Client,
+): Client {
+  const { hostname, origin } = new URL(queueUrl);
+  if (!/\.(amazonaws\.com(\.cn)?|amazonaws\.eu|aws)$/.test(hostname)) defaultEndpoint<never, unknown>(client, origin);
+  return client;
+}

@@ -1,0 +1,98 @@
+import {
+  CloudFormationClient,
+  DescribeStacksCommand,
+  paginateListStackResources,
+} from '@aws-sdk/client-cloudformation';
+import { GetEventSourceMappingCommand, LambdaClient } from '@aws-sdk/client-lambda';
+import { queueNameOf } from '../../../lambda/core/sqs.js';
+import { OUTPUTS } from '../../cdk/outputs.js';
+import { isDenied } from '../../sqs/faults.js';
+import { OperatorError } from '../errors.js';
+import type { Address } from '../types/index.js';
+import type { ClientSettings } from './clients.js';
+import { queueUrlOf } from './queue-name.js';
+
+interface ConsumerResources {
+  readonly mappingId: string;
+  readonly ledgerTable: string;
+}
+
+type PassOver = (error: Error) => [];
+
+/** The CDK makes a logical id of the construct's path and a hash. */
+const HASH = /[0-9A-F]{8}$/;
+
+export async function onlyConsumerIn(stack: string, settings: ClientSettings): Promise<Address> {
+  const addresses = await consumersOf(stack, settings);
+  const [only, another] = addresses;
+  if (!only) {
+    throw new OperatorError('not-found', `The stack ${stack} has no FifoConsumer. For any other queue, pass --queue-url.`);
+  }
+  if (!another) return only;
+  const choices = addresses.map(({ queueUrl, ledgerTable }) => `  --queue-url ${queueUrl}  (ledger ${ledgerTable})`);
+  const found = `The stack ${stack} has ${addresses.length} FifoConsumers. Choose one:`;
+  throw new OperatorError('ambiguous', [found, ...choices].join('\n'));
+}
+
+/** From the stack's outputs if it has ours, and otherwise from its resources. */
+export async function consumersOf(stack: string, settings: ClientSettings): Promise<Address[]> {
+  const client = new CloudFormationClient(settings);
+  const outputs = await outputsOf(stack, client);
+  const [queueUrl, ledgerTable] = [outputs.get(OUTPUTS.queueUrl), outputs.get(OUTPUTS.ledgerTableName)];
+  if (queueUrl && ledgerTable) return [{ name: queueNameOf(queueUrl), queueUrl, ledgerTable }];
+
+  const denials: unknown[] = [];
+  // A nested stack, or a neighbour's mapping, that the operator may not read is not theirs to work on.
+  const passOver: PassOver = (error) => {
+    if (!isDenied(error)) throw error;
+    denials.push(error);
+    return [];
+  };
+  const consumers = await consumersIn(stack, client, passOver);
+  const addresses = (await Promise.all(consumers.map((one) => addressOf(one, settings).catch(passOver)))).flat();
+  if (addresses.length === 0 && denials.length > 0) throw denials[0];
+  return addresses;
+}
+
+async function outputsOf(stack: string, client: CloudFormationClient): Promise<Map<unknown, string | undefined>> {
+  const { Stacks = [] } = await client.send(new DescribeStacksCommand({ StackName: stack })).catch(async (error) => {
+    if (!/does not exist/.test(error.message)) throw error;
+    throw new OperatorError(
+'not-found',
+      `There is no stack ${stack} in ${await client.config.region()}. Deploy it, check --region and --profile, or ` +
+        'name your own with --stack or --queue-url.',
+    );
+  });
+  return new Map(Stacks[0]?.Outputs?.map(({ OutputKey, OutputValue }) => [OutputKey, OutputValue]));
+}
+
+/** A FifoConsumer shows as a `Mapping` and a `Ledger` under one path. Nested stacks are searched too. */
+async function consumersIn(stack: string, client: CloudFormationClient, passOver: PassOver): Promise<ConsumerResources[]> {
+  const consumers: ConsumerResources[] = [];
+  const mappings: [path: string, id: string][] = [];
+  const tables = new Map<string, string>();
+  for await (const page of paginateListStackResources({ client }, { StackName: stack })) {
+    for (const { ResourceType, LogicalResourceId = '', PhysicalResourceId: id } of page.StackResourceSummaries ?? []) {
+      if (!id) continue;
+      const path = LogicalResourceId.replace(HASH, '');
+      if (ResourceType === 'AWS::CloudFormation::Stack') consumers.push(...(await consumersIn(id, client, passOver).catch(passOver)));
+      if (ResourceType === 'AWS::DynamoDB::Table' && path.endsWith('Ledger')) tables.set(stemOf(path), id);
+      if (ResourceType === 'AWS::Lambda::EventSourceMapping' && path.endsWith('Mapping')) mappings.push([path, id]);
+    }
+  }
+  for (const [path, mappingId] of mappings) {
+    const ledgerTable = tables.get(stemOf(path));
+    if (ledgerTable) consumers.push({ mappingId, ledgerTable });
+  }
+  return consumers;
+}
+
+/** The CDK drops a name that only repeats the end of its parent's, so `BankLedger/Ledger` is just `BankLedger`. */
+const stemOf = (path: string): string => path.replace(/(Ledger|Mapping){1,2}$/, '');
+
+/** The mapping knows the queue even when it was made outside the construct, or outside the stack. */
+async function addressOf({ mappingId, ledgerTable }: ConsumerResources, settings: ClientSettings): Promise<Address> {
+  const mapping = await new LambdaClient(settings).send(new GetEventSourceMappingCommand({ UUID: mappingId }));
+  const queueUrl = await queueUrlOf(String(mapping.EventSourceArn), settings);
+  return { name: queueNameOf(queueUrl), queueUrl, ledgerTable };
+}

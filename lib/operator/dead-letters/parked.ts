@@ -1,0 +1,67 @@
+import { counted } from '../../../lambda/core/text.js';
+import { FifoProducer } from '../../producer/index.js';
+import { OperatorError } from '../errors.js';
+import type { ParkedLetters } from '../groups/ports.js';
+import { peek } from './peek.js';
+import type { Queues } from './queues.js';
+import { redrive } from './redrive.js';
+import { reconcile } from './remainder.js';
+
+const HIDDEN =
+  'Ten other letters of the group lead it in the dead-letter queue, and SQS shows only ten. Take those out first, with ' +
+  '"unjam dlq drain FILE --group GROUP --max 10".';
+
+/** A closed group's letters on SQS. Each call takes the queues as they are then. */
+export function parkedLetters(readQueues: () => Promise<Queues>): ParkedLetters {
+  return {
+    retentionSeconds: () =>
+      readQueues().then(
+        ({ deadLetters }) => deadLetters.retentionSeconds,
+        () => undefined,
+      ),
+
+    async look({ groupId, messageId }, signal) {
+      const filter = { group: [groupId], id: [messageId] };
+      const { sightings, partial } = await peek(await readQueues(), { filter, max: 1, signal, onProgress() {} });
+      const [letter] = sightings;
+      if (letter && 'body' in letter) return letter;
+      if (partial === 'in-flight') {
+        throw new OperatorError('failed', 'Another run has dead letters in flight. Try again in two minutes.');
+      }
+      if (letter && partial === 'ten') throw new OperatorError('failed', HIDDEN);
+      return undefined;
+    },
+
+    async send({ groupId, body, attributes, traceHeader, deduplicationId }) {
+      const { source, sqs } = await readQueues();
+      const producer = new FifoProducer({ queueUrl: source.url, client: sqs });
+      await producer.send([{ groupId, body, attributes, traceHeader, deduplicationId }]);
+    },
+
+    async redriveFollowers({ groupId, messageId, since }, { signal, onProgress }, force) {
+      const queues = await readQueues();
+      const filter = { group: [groupId], since };
+      const moved = await redrive(queues, {
+        filter,
+        signal,
+        alreadySent: messageId,
+        onProgress: (done) => onProgress({ done, total: null, text: `Put back ${counted(done, 'letter')} of ${groupId}` }),
+        onWait() {},
+      });
+      if (moved.cause !== undefined) throw moved.cause;
+      const [refusal] = moved.failed ?? [];
+      if (refusal) throw new Error(`The queue refused one of its letters: ${refusal.reason}`);
+      const obstacle = moved.obstacles.get(groupId);
+      if (obstacle === 'unselected' || obstacle === 'foreign') throw new Error(HIDDEN);
+      if (obstacle) throw new Error(`One of its letters could not be taken, since it is ${obstacle}.`);
+
+      const { missing } = await reconcile(queues, filter, moved);
+      if (missing > 0 && !force) {
+        throw new Error(
+          `The ledger lists ${counted(missing, 'more letter')} of the group, which SQS did not show. If another tool ` +
+            'took them, pass --force to go on without them.',
+        );
+      }
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import { counted, unicodeEscape } from '../../lambda/core/text.js';
+import { type Listed, toDeadLetter } from './dead-letters/listed.js';
+import type { Site } from './groups/ports.js';
+import type { Stuck } from './groups/stuck.js';
+import { readCopies } from './ledger/copies.js';
+import { ROWS_AT_ONCE, slices } from './ledger/read-rows.js';
+import type { DeadLetter, FindOptions, Found, Located, Match, StuckGroup } from './types/index.js';
+
+export interface Haystack {
+  readonly stuck: readonly Stuck[];
+  readonly letters: readonly Listed[];
+  /** By SQS's count. */
+  readonly deadLettered: number;
+}
+
+type Candidate = Located & { readonly mendedBody?: string | undefined };
+
+const DEFAULT_MAX = 50;
+const AROUND = 40;
+
+/** Reads the bodies a few hundred at a time, and keeps only those that it returns. */
+export async function find(site: Site, haystack: Haystack, text: string, options: FindOptions): Promise<Found> {
+  const { max = DEFAULT_MAX, signal } = options;
+  const pattern = patternFor(text);
+  const candidates = candidatesIn(haystack);
+  const matches: Match[] = [];
+  let [total, withoutCopy] = [0, 0];
+  for (const some of slices(candidates, ROWS_AT_ONCE)) {
+    signal?.throwIfAborted();
+    const ids = some.map((candidate) => messageOf(candidate).messageId);
+    const copies = await readCopies(site.ports, ids);
+    for (const [place, candidate] of some.entries()) {
+      const body = copies[place] ?? null;
+      if (body === null) withoutCopy++;
+      const match = matchOf(candidate, body, pattern);
+      if (match && total++ < max) matches.push(match);
+    }
+  }
+
+  const heads = haystack.stuck.filter(({ wait }) => wait).length;
+  const unseen = {
+    inQueue: Math.max(site.inQueue - heads, 0),
+    bodies: withoutCopy,
+    letters: Math.max(haystack.deadLettered - haystack.letters.length, 0),
+  };
+  return { matches, total, searched: candidates.length, unseen, notes: describeUnseen(unseen) };
+}
+
+/** The held message of a closed group is usually a dead letter too, and is then found as that. */
+function candidatesIn({ stuck, letters }: Haystack): Candidate[] {
+  const dead = new Set(letters.map(({ messageId }) => messageId));
+  return [
+    ...stuck
+      .filter(({ group }) => !dead.has(group.messageId))
+      .map(({ group, mendedBody }): Candidate => ({ place: 'stuck', group, mendedBody })),
+    ...letters.map((letter): Candidate => ({ place: 'dead', letter: toDeadLetter(letter) })),
+  ];
+}
+
+const messageOf = (located: Located): StuckGroup | DeadLetter => (located.place === 'stuck' ? located.group : located.letter);
+
+/** The text in either case. Many producers write `ü` as `\u00fc` in JSON, so that is found too. */
+function patternFor(text: string): RegExp {
+  const literally = (some: string): string => some.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const eitherWay = (character: string): string => {
+    const cases = new Set([character, character.toLowerCase(), character.toUpperCase()]);
+    const escaped = [...cases].map((one) => literally(one.split('').map(unicodeEscape).join('')));
+    return `(?:${[character, ...escaped].join('|')})`;
+  };
+  return new RegExp(literally(text).replace(/\P{ASCII}/gu, eitherWay), 'iu');
+}
+
+function matchOf({ mendedBody, ...located }: Candidate, body: string | null, pattern: RegExp): Match | undefined {
+  const { messageId, groupId, error } = messageOf(located);
+  const fields = [
+    ['id', messageId],
+    ['group', groupId],
+    ['error', error],
+    ['body', body],
+    ['body', mendedBody],
+  ] as const;
+  for (const [matched, value] of fields) {
+    const found = value && pattern.exec(value);
+    if (!found) continue;
+    const [start, end] = [Math.max(found.index - AROUND, 0), found.index + found[0].length + AROUND];
+    const excerpt = `${start > 0 ? '…' : ''}${value.slice(start, end)}${end < value.length ? '…' : ''}`;
+    return { ...located, matched, excerpt, body };
+  }
+  return undefined;
+}
+
+function describeUnseen({ inQueue, bodies, letters }: Found['unseen']): string[] {
+  return [
+    inQueue > 0 &&
+      `Not searched: about ${counted(inQueue, 'message')} in the queue, such as the followers of stuck groups. SQS ` +
+        'shows them only to the consumer.',
+    bodies > 0 &&
+      `Not searched: ${counted(bodies, 'body', 'bodies')} of which the ledger has no copy. With keepBodies it copies ` +
+        'those of later spared messages and dead letters, up to 64 KB. "unjam dlq list --full" receives the first ten ' +
+        'letters of each group.',
+    letters > 0 &&
+      `Not searched: about ${counted(letters, 'dead letter')} that the ledger does not list, such as those that SQS ` +
+        'moved. "unjam dlq list --full" receives them.',
+  ].filter((note) => note !== false);
+}

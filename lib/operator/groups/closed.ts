@@ -1,0 +1,78 @@
+import { finalVerdict, type History } from '../../../lambda/core/history.js';
+import { type Hold, holdId, parseHold, toNextHoldRow } from '../../../lambda/core/hold.js';
+import { type Ledger, listRows, readRows } from '../ledger/read-rows.js';
+import { type Head, withoutDeparted } from './list.js';
+import type { Site } from './ports.js';
+import { historyIn, waitOf } from './rows.js';
+
+export interface StandingHold extends Hold {
+  readonly groupId: string;
+}
+
+/** A hold is written before its message's wait, but by the same invocation, and none lasts longer than this. */
+const LONGEST_INVOCATION_MS = 900_000;
+
+/** A group that is being reopened is closed until its letters are back. */
+export const isMarkedClosed = ({ closedAt, reopenWith }: Hold): boolean =>
+  closedAt !== undefined || reopenWith !== undefined;
+
+export async function listHolds(ledger: Ledger, groupId?: string): Promise<StandingHold[]> {
+  return (await listRows(ledger, 'holds', groupId)).flatMap((row) => {
+    const hold = parseHold(row);
+    return hold && row.listing ? { ...hold, groupId: row.listing.groupId } : [];
+  });
+}
+
+/**
+ * The handler finds that a held message has gone only when a later one arrives. Until then the hold merely stands, and
+ * no waiting head belongs to it. The index may just be behind, so the table is asked about those.
+ */
+export async function closedAmong(
+  site: Site,
+  holds: readonly StandingHold[],
+  waiting: readonly Head[],
+): Promise<StandingHold[]> {
+  const { ports } = site;
+  const heads = new Set(waiting.map(({ messageId }) => messageId));
+  const suspects = holds.filter((hold) => !isMarkedClosed(hold) && !heads.has(hold.messageId));
+  const ids = suspects.flatMap(({ groupId, messageId }) => [holdId(ports.queueName, groupId), messageId]);
+  const rows = await readRows(ports, ids);
+  const orphans = suspects.filter(
+    (hold, place) =>
+      parseHold(rows[2 * place])?.messageId === hold.messageId && hasLeft(site, hold, historyIn(rows[2 * place + 1])),
+  );
+  return [...holds.filter(isMarkedClosed), ...orphans];
+}
+
+/** The groups into which nothing should be redriven. */
+export async function closedGroupIds(site: Site): Promise<Set<string>> {
+  return new Set((await closedAmong(site, await listHolds(site.ports), [])).map(({ groupId }) => groupId));
+}
+
+function hasLeft({ ports, inQueue }: Site, { since }: Hold, history: History): boolean {
+  const now = ports.clock.now();
+  const wait = waitOf(history, now);
+  if (wait) return withoutDeparted([{ wait }], inQueue, now).length === 0;
+  return finalVerdict(history) !== undefined || now - since > LONGEST_INVOCATION_MS;
+}
+
+export async function readHold(ledger: Ledger, groupId: string): Promise<{ hold?: Hold; version: number }> {
+  const [row] = await readRows(ledger, [holdId(ledger.queueName, groupId)]);
+  return { hold: parseHold(row), version: row?.version ?? 0 };
+}
+
+/**
+ * Replaces the hold of this message, or with `undefined` clears it. Resolves with false if the group has no such hold.
+ * A write loses to one by the handler that crosses it, and then starts again.
+ */
+export async function changeHold(
+  ledger: Ledger,
+  { groupId, messageId }: Head,
+  change: (hold: Hold) => Hold | undefined,
+): Promise<boolean> {
+  for (;;) {
+    const { hold, version } = await readHold(ledger, groupId);
+    if (hold?.messageId !== messageId) return false;
+    if (await ledger.table.write(toNextHoldRow(ledger.queueName, groupId, version, change(hold)))) return true;
+  }
+}

@@ -1,0 +1,126 @@
+import type { Waiting } from '../../../lambda/core/history.js';
+import { LEAVE_ALONE_MS } from '../../../lambda/core/instruction.js';
+import { counted } from '../../../lambda/core/text.js';
+import type { Draft, Mend } from '../draft.js';
+import { OperatorError } from '../errors.js';
+import { checkMend } from '../mend.js';
+import { iso, span } from '../times.js';
+import { limiter } from '../turns.js';
+import type { GroupDetails, GroupState, GroupsRequest, GroupsResult, StuckGroup } from '../types/index.js';
+import { carryOutAll } from './carry-out.js';
+import { checkFits } from './instruct.js';
+import type { Site } from './ports.js';
+import { checkReopenable } from './reopen.js';
+import { invocationMs } from './rows.js';
+import { countByState, noneStuck, tally } from './states.js';
+import { findStuck, groupMatcher, listStuck, type Stuck } from './stuck.js';
+
+const READS_AT_ONCE = 8;
+
+export async function draftGroups(site: Site, request: GroupsRequest): Promise<Draft<GroupsResult>> {
+  const { action, filter = {}, body } = request;
+  checkFits({ action, body });
+  const [named, whyIdle] = await Promise.all([request.groups && findAll(site, request.groups, request), site.whyIdle()]);
+  const matches = groupMatcher(filter);
+  const matching = named ?? (await listStuck(site)).filter(({ group }) => matches(group));
+  // To open a closed group is to accept a gap, or to stop its producer. Neither should come along with "all".
+  const chosen = matching.filter(({ group }) => named || filter.state || group.state !== 'closed');
+  const groups = chosen.map(({ group }) => group);
+
+  const idle = whyIdle && `${whyIdle}, so nothing happens until: ${site.command('resume')}`;
+  const closed = groups.filter(({ state }) => state === 'closed');
+  if (action === 'retry' && closed[0]) {
+    if (idle) throw new OperatorError('invalid', `Only a running consumer can reopen a closed group. ${idle}`);
+    if (groups.length === 1) await checkReopenable(site, closed[0], request);
+  }
+  const passedOver = matching.length - chosen.length;
+  const warnings = [
+    groups.length > 0 && idle,
+    passedOver > 0 && `This leaves out ${counted(passedOver, 'closed group')}. Name them, or pass --state closed.`,
+    pendingWarning(groups),
+  ];
+  const summary = groups.length === 0 ? [noneStuck(site.ports.queueName, filter)] : effects(site, groups, request);
+
+  return {
+    shown: { asOf: iso(site.ports.clock.now()), isEmpty: groups.length === 0, summary, warnings: sentences(warnings), groups },
+    mend: named?.[0] && body !== undefined ? mendOf(named[0].group, body, request) : undefined,
+    carryOut(run) {
+      const delayMs = chosen.reduce((most, { wait }) => Math.max(most, delayOf(wait, site.ports.clock.now())), 0);
+      if (delayMs >= LEAVE_ALONE_MS / 2) {
+        run.onNotice(
+          `This can take ${span(delayMs)}: a message is not woken while an invocation may still be running it.`,
+        );
+      }
+      return carryOutAll(site, groups, request, run);
+    },
+  };
+}
+
+/** The operator has named these, so one that does not fit is a mistake, and not just left out. */
+function findAll(site: Site, names: readonly string[], { filter = {} }: GroupsRequest): Promise<Stuck<GroupDetails>[]> {
+  const inTurn = limiter(READS_AT_ONCE);
+  const matches = groupMatcher(filter);
+  async function find(groupId: string): Promise<Stuck<GroupDetails>> {
+    const stuck = await inTurn(() => findStuck(site, groupId));
+    if (matches(stuck.group)) return stuck;
+    const { messageId, state } = stuck.group;
+    let misfit = 'does not meet the filter';
+    if (filter.state && filter.state !== state) misfit = `is ${state}, not ${filter.state}`;
+    if (filter.id?.includes(messageId) === false) misfit = `is led by the message ${messageId}, not ${filter.id.join(' or ')}`;
+    const look = site.command('groups show', [], [groupId]);
+    throw new OperatorError('stale', `${groupId} ${misfit}. Nothing was changed. See it with:\n  ${look}`);
+  }
+  return Promise.all([...new Set(names)].map(find));
+}
+
+function mendOf({ body, mendedBody }: GroupDetails, after: string, { force }: GroupsRequest): Mend {
+  if (!force) checkMend(body ?? mendedBody ?? undefined, after);
+  return { before: mendedBody ?? body ?? undefined, after, mayKeep: body !== null };
+}
+
+function effects({ ports }: Site, groups: readonly StuckGroup[], request: GroupsRequest): string[] {
+  const { action, body } = request;
+  const waiting = groups.filter(({ state }) => state !== 'closed');
+  const closed = groups.length - waiting.length;
+  const isOne = request.groups?.length === 1;
+  const which = isOne
+    ? `this message of ${ports.queueName}`
+    : `the first message of each of ${tally(countByState(waiting))} in ${ports.queueName}`;
+  const whichClosed = isOne ? 'this group' : counted(closed, 'closed group');
+  const mended = body === undefined ? '' : ', with the mended body';
+  const has = (...states: GroupState[]): boolean => groups.some(({ state }) => states.includes(state));
+
+  if (action === 'retry') {
+    return sentences([
+      waiting.length > 0 && `Retry runs ${which} now${mended}.`,
+      has('held') && 'A held message has all its attempts again.',
+      has('retrying') && 'One that is retrying spends its next attempt.',
+      closed > 0 && `Retry puts ${whichClosed} back in order: the held message first${mended}, and then its letters.`,
+      closed > 0 && 'Its producer must be quiet meanwhile, since a new message could get ahead of those letters.',
+    ]);
+  }
+  return sentences([
+    waiting.length > 0 && `Skip dead-letters ${which}. Its followers then run without it.`,
+    !isOne && has('retrying', 'postponed', 'spared') && 'Those that are not held may yet succeed: see --state.',
+    closed > 0 && `Skip opens ${whichClosed}. Later messages then run without the held one and its parked followers.`,
+  ]);
+}
+
+function pendingWarning(groups: readonly StuckGroup[]): string | undefined {
+  const [first, ...others] = groups.filter(({ pending }) => pending);
+  if (!first?.pending) return undefined;
+  const { action, by } = first.pending;
+  const found =
+    others.length > 0
+      ? `${counted(others.length + 1, 'group')} have an instruction`
+      : `${first.groupId} has a ${action}${by ? ` by ${by}` : ''}`;
+  return `${found} that the handler has yet to obey. An instruction cannot be taken back, so that one stands.`;
+}
+
+/** For how long the command will stand still before it wakes this message. */
+function delayOf(wait: Waiting | undefined, now: number): number {
+  if (!wait) return 0;
+  return wait.until <= now ? invocationMs(wait) : Math.min(wait.invocationEndsAt, wait.until) - now;
+}
+
+const sentences = (some: readonly (string | false | undefined)[]): string[] => some.flatMap((text) => text || []);

@@ -1,0 +1,48 @@
+import { realClock } from '../../lambda/core/clock.js';
+import { type Listed, listLetters } from './dead-letters/listed.js';
+import type { Site } from './groups/ports.js';
+import { listStuck, type Stuck } from './groups/stuck.js';
+import { type Entry, listEntries } from './history/entries.js';
+import type { Ledger } from './ledger/read-rows.js';
+import type { ReadOptions } from './types/index.js';
+
+interface Read<Item> {
+  /** When it was asked for, in epoch milliseconds by AWS's clock. */
+  readonly asOf: number;
+  readonly items: readonly Item[];
+}
+
+/** The latest read of one list. A read that fails is not kept. */
+class Kept<Item> {
+  #latest: { readonly at: number; readonly read: Promise<Read<Item>> } | undefined;
+
+  get({ clock }: Ledger, { maxAgeSeconds = 0 }: ReadOptions, list: () => Promise<Item[]>): Promise<Read<Item>> {
+    const [at, asOf] = [realClock.now(), clock.now()];
+    if (this.#latest && at - this.#latest.at < maxAgeSeconds * 1000) return this.#latest.read;
+    const read = list().then((items) => ({ asOf, items }));
+    this.#latest = { at, read };
+    read.catch(() => {
+      if (this.#latest?.read === read) this.#latest = undefined;
+    });
+    return read;
+  }
+}
+
+/** The ledger's long lists, which a caller that polls need not have read each time. */
+export class Lists {
+  readonly #stuck = new Kept<Stuck>();
+  readonly #letters = new Kept<Listed>();
+  readonly #entries = new Kept<Entry>();
+
+  stuck(site: Site, options: ReadOptions): Promise<Read<Stuck>> {
+    return this.#stuck.get(site.ports, options, () => listStuck(site));
+  }
+
+  letters(ledger: Ledger, options: ReadOptions): Promise<Read<Listed>> {
+    return this.#letters.get(ledger, options, () => listLetters(ledger));
+  }
+
+  entries(ledger: Ledger, options: ReadOptions): Promise<Read<Entry>> {
+    return this.#entries.get(ledger, options, () => listEntries(ledger));
+  }
+}

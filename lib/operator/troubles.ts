@@ -1,0 +1,101 @@
+// What is wrong with a queue, the most urgent first, and what to do next.
+
+import { counted } from '../../lambda/core/text.js';
+import { type CommandFor, commandOf } from './command-line.js';
+import { NAME_THE_SOURCE } from './errors.js';
+import { countByState, tally } from './groups/states.js';
+import { span } from './times.js';
+import type { Advice, Request, Status, StuckGroup, Trouble } from './types/index.js';
+
+type Facts = Omit<Status, 'troubles'>;
+
+export function troublesOf(facts: Facts, groups: readonly StuckGroup[], command: CommandFor): Trouble[] {
+  return [
+    ofConsumer(facts, command),
+    ofOutage(facts, command),
+    ...ofGroups(facts, groups, command),
+    ofDeadLetters(facts, command),
+  ].filter((trouble) => trouble !== undefined);
+}
+
+const toAdvice = (why: string, request: Request, command: CommandFor): Advice => ({
+  why,
+  command: commandOf(request, command),
+  request,
+});
+
+function ofConsumer({ consumer, retentionSeconds }: Facts, command: CommandFor): Trouble | undefined {
+  if (!consumer.value || consumer.value.state === 'running') return undefined;
+  const { state, since, by, mappings } = consumer.value;
+  const trouble = { kind: 'consumer', needsOperator: true, since } as const;
+  if (state === 'none') return { ...trouble, text: 'No Lambda mapping in this account reads the queue.', next: [] };
+
+  const reason = mappings.find((mapping) => mapping.reason)?.reason;
+  const [text, why] =
+    state === 'disabled'
+      ? [`Lambda has disabled the mapping: ${reason?.replace(/\.?$/, '.')}`, 'Once that is mended']
+      : [`The consumer is paused${by ? `, by ${by}` : ''}.`, 'To end the pause'];
+  const retention = `SQS still deletes a message ${span(retentionSeconds * 1000)} after it was sent.`;
+  return { ...trouble, text: `${text} ${retention}`, next: [toAdvice(why, { action: 'resume' }, command)] };
+}
+
+function ofOutage({ outage, stuck }: Facts, command: CommandFor): Trouble | undefined {
+  if (!outage.value) return undefined;
+  const { since, why } = outage.value;
+  const retry = { action: 'retry', filter: { state: 'spared' } } as const;
+  return {
+    kind: 'outage',
+    needsOperator: false,
+    text:
+      `Failing messages wait and lose no attempts, because ${why}. A service may be down, a deploy may be bad, or the ` +
+      'messages themselves may be at fault.',
+    since,
+    next: [
+      ...(stuck.value ? [toAdvice('Once the service is back or the deploy is mended, to end the waits', retry, command)] : []),
+      toAdvice('If the messages are at fault, to let them go', { action: 'dismiss-outage' }, command),
+    ],
+  };
+}
+
+function ofGroups({ outage, stuck }: Facts, all: readonly StuckGroup[], command: CommandFor): Trouble[] {
+  const closed = all.filter(({ state }) => state === 'closed');
+  const held = all.filter(({ state }) => state === 'held');
+  const waiting = all.filter(({ state }) => state !== 'closed' && state !== 'held');
+  const groupsAre = ({ length }: readonly StuckGroup[]): string => counted(length, 'group is', 'groups are');
+  const kinds = [
+    { kind: 'closed', groups: closed, text: `${groupsAre(closed)} closed: later messages are dead-lettered unrun.` },
+    { kind: 'held', groups: held, text: `${groupsAre(held)} held: nothing runs there until you retry or skip.` },
+    { kind: 'waiting', groups: waiting, text: `Waiting to run again: ${tally(countByState(waiting))}.` },
+  ] as const;
+
+  const troubles = kinds.flatMap(({ kind, groups: [first], text }): Trouble[] => {
+    if (!first) return [];
+    const { groupId, since } = first;
+    const why = `To see ${groupId}, and retry or skip it`;
+    const show: Advice = { why, command: command('groups show', [], [groupId]), show: { group: groupId } };
+    // A group that heals by itself is worth a look only if no other needs one. Of an outage, its error tells most.
+    const isWorthALook = kind !== 'waiting' || (waiting.length === all.length && !outage.value);
+    return [{ kind, needsOperator: kind !== 'waiting', text, since, next: isWorthALook ? [show] : [] }];
+  });
+  const last = troubles.at(-1);
+  if (!last || all.length === stuck.value?.groups.length) return troubles;
+  const list: Advice = { why: 'To list every stuck group', command: command('groups'), show: { groups: {} } };
+  return troubles.with(-1, { ...last, next: [...last.next, list] });
+}
+
+function ofDeadLetters({ deadLetterQueueUrl, deadLettered, stuck }: Facts, command: CommandFor): Trouble | undefined {
+  const trouble = { needsOperator: true, since: null };
+  if (!deadLetterQueueUrl) {
+    const text = 'The queue has no dead-letter queue.';
+    const next = [{ why: `${text} ${NAME_THE_SOURCE} To audit it`, command: command('doctor') }];
+    return { ...trouble, kind: 'no-dead-letter-queue', text, next };
+  }
+  if (!deadLettered.value) return undefined;
+  const why = 'To see why the dead letters failed';
+  return {
+    ...trouble,
+    kind: 'dead-letters',
+    text: `${counted(deadLettered.value, 'dead letter waits', 'dead letters wait')} to be redriven or deleted.`,
+    next: [{ why, command: command(stuck.value ? 'dlq summary' : 'dlq list'), show: { causes: true } }],
+  };
+}

@@ -1,0 +1,9 @@
+// What the command needs to read arguments and to print. It reaches no queue and loads no SDK, so `--help` is quick.
+
+export { type CommandFor, commandsFor, filterWords, targetWords } from './command-line.js';
+export { explain, howToGrant, inWords, NAME_THE_LEDGER, NAME_THE_SOURCE, OperatorError } from './errors.js';
+export { CAUSE_LENGTH, type Facts, FILTER_NAMES, isFiltering, LETTER_REASONS, matcher } from './filter.js';
+export { GROUP_STATES, noneStuck, tally } from './groups/states.js';
+export { ACTIONS, NOTE_LENGTH } from './requests.js';
+export { iso, span } from './times.js';
+export type * from './types/index.js';
