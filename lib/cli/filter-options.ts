@@ -42,7 +42,9 @@ export function repeated(parse: (text: string) => string): (text: string, earlie
 
 function cause(text: string): string {
   if (text.length === CAUSE_LENGTH && /^[\da-f]+$/.test(text)) return text;
-  throw new InvalidArgumentError(`Use the ${CAUSE_LENGTH} characters that "unjam dlq summary" or "unjam groups" prints, or --error.`);
+  throw new InvalidArgumentError(
+    `Use the ${CAUSE_LENGTH} characters that "unjam dlq summary" or "unjam groups" prints, or --error.`,
+  );
 }
 
 function reason(text: string): string {

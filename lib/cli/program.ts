@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { addFilterOptions } from './filter-options.js';
 import { addDeadLetters } from './dlq/program.js';
 import { explain, howToGrant } from './explain.js';
+import { addFilterOptions } from './filter-options.js';
 import { addFind, addGroups, addHistory, addOutage, addPause, addStatus } from './groups/program.js';
 import { addLocalRuns } from './local-program.js';
 import { examples, onQueue, wholeNumber, wholeNumbers } from './options.js';

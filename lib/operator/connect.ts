@@ -1,5 +1,5 @@
 import { totalIn } from '../sqs/queue-state.js';
-import { addressesIn, openTarget, type Target } from './aws/target.js';
+import { addressesIn, openTarget } from './aws/target.js';
 import { type Listed, toDeadLetter, unexpired } from './dead-letters/listed.js';
 import { type Queues, readQueues } from './dead-letters/queues.js';
 import { summarise } from './dead-letters/summary.js';
@@ -96,7 +96,12 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
         checkText('The text to find', text);
         const site = await siteOf(target);
         const [stuck, { queues, letters }] = await Promise.all([lists.stuck(site, findOptions), listed(findOptions)]);
-        return find(site, { stuck: stuck.items, letters, deadLettered: totalIn(queues.deadLetters) }, text, findOptions);
+        return find(
+          site,
+          { stuck: stuck.items, letters, deadLettered: totalIn(queues.deadLetters) },
+          text,
+          findOptions,
+        );
       }),
 
     history: (filter = {}) =>

@@ -57,7 +57,8 @@ function candidatesIn({ stuck, letters }: Haystack): Candidate[] {
   ];
 }
 
-const messageOf = (located: Located): StuckGroup | DeadLetter => (located.place === 'stuck' ? located.group : located.letter);
+const messageOf = (located: Located): StuckGroup | DeadLetter =>
+  located.place === 'stuck' ? located.group : located.letter;
 
 /** The text in either case. Many producers write `ü` as `\u00fc` in JSON, so that is found too. */
 function patternFor(text: string): RegExp {

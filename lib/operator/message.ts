@@ -11,7 +11,10 @@ export async function readMessage(site: Site, messageId: string): Promise<Messag
   // The id of any other row has a `#`.
   const [row] = messageId.includes('#') ? [] : await readRows(ports, [messageId]);
   if (!row) {
-    throw new OperatorError('not-found', `The ledger knows no message ${messageId}. It has only those that had trouble.`);
+    throw new OperatorError(
+      'not-found',
+      `The ledger knows no message ${messageId}. It has only those that had trouble.`,
+    );
   }
   const known = { messageId, ...(await readBodies(ports, messageId)) };
   const letter = toListed(row);
@@ -21,5 +24,7 @@ export async function readMessage(site: Site, messageId: string): Promise<Messag
   const stuck = await findStuck(site, row.listing.groupId).catch((error) => {
     if (error?.code !== 'not-found') throw error;
   });
-  return stuck?.group.messageId === messageId ? { place: 'stuck', group: stuck.group, ...known } : { place: 'gone', ...known };
+  return stuck?.group.messageId === messageId
+    ? { place: 'stuck', group: stuck.group, ...known }
+    : { place: 'gone', ...known };
 }

@@ -22,7 +22,9 @@ export async function draftPause(target: Target, request: MappingRequest): Promi
     ? `Resumed ${name}.`
     : `Paused ${name}. Invocations that have begun run to their end, and Lambda may deliver a few more batches.`;
   const resume = target.command('resume', request.mapping ? ['--mapping', request.mapping] : []);
-  const afterwards = enabled ? [] : [`${retention} Do not count on a deploy to end the pause. To end it:`, `  ${resume}`];
+  const afterwards = enabled
+    ? []
+    : [`${retention} Do not count on a deploy to end the pause. To end it:`, `  ${resume}`];
 
   return {
     shown: {
@@ -32,7 +34,8 @@ export async function draftPause(target: Target, request: MappingRequest): Promi
       warnings: reason ? [`Lambda has disabled the mapping itself, and may do so again: ${reason}`] : [],
     },
     async carryOut({ signal, onProgress }) {
-      const onState = (state: string): void => onProgress({ done: 0, total: null, text: `Waiting: the mapping is ${state}` });
+      const onState = (state: string): void =>
+        onProgress({ done: 0, total: null, text: `Waiting: the mapping is ${state}` });
       const { isChanged, isReached } = await setEnabled(target.lambda(), uuid, enabled, { signal, onState });
       const unfinished = isChanged ? 'Stopped waiting. Lambda goes on with the change.' : 'Nothing was changed.';
       const summary = isReached ? [isChanged ? done : already, ...afterwards] : [unfinished];

@@ -72,7 +72,8 @@ export function checkRequest(request: Request): void {
     if (!ACTIONS.includes(request?.action)) refuse('action', request?.action, oneOf(ACTIONS)[1]);
     checkOptions<object>(request.action, request, REQUESTS[request.action]);
     checkSelection(request);
-    const problem = 'body' in request && request.body !== undefined && problemWith({ groupId: 'a', body: request.body });
+    const problem =
+      'body' in request && request.body !== undefined && problemWith({ groupId: 'a', body: request.body });
     if (problem) throw new Error(`That cannot be a message's body. ${problem.message}`);
   });
 }

@@ -27,7 +27,10 @@ export async function siteOf(target: Target, known?: QueueState): Promise<Site> 
   const waker = target.sqsForWakes();
   const { changeVisibility } = sqsQueue({ queueUrl, deadLetterQueueUrl: queue.redrive?.url ?? '' }, waker);
   return {
-    ports: { ...(await ledgerOf(target, queue)), queue: { changeVisibility, connect: () => readQueue(waker, queueUrl) } },
+    ports: {
+      ...(await ledgerOf(target, queue)),
+      queue: { changeVisibility, connect: () => readQueue(waker, queueUrl) },
+    },
     retentionSeconds: queue.retentionSeconds,
     inQueue: totalIn(queue),
     letters: parkedLetters(() => queuesOf(target)),
@@ -44,7 +47,9 @@ export async function siteOf(target: Target, known?: QueueState): Promise<Site> 
 /** The queue, its dead-letter queue and, if its name is known, its ledger. */
 export async function queuesOf(target: Target): Promise<Queues> {
   const queues = await readQueues(target.sqs, target.queueUrl);
-  return target.ledgerTable ? { ...queues, ledger: new DeadLetterLedger(await ledgerOf(target, queues.source)) } : queues;
+  return target.ledgerTable
+    ? { ...queues, ledger: new DeadLetterLedger(await ledgerOf(target, queues.source)) }
+    : queues;
 }
 
 export async function standingHolds(target: Target, ledgerTable: string): Promise<StandingHold[]> {

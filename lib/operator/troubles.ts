@@ -51,7 +51,9 @@ function ofOutage({ outage, stuck }: Facts, command: CommandFor): Trouble | unde
       'messages themselves may be at fault.',
     since,
     next: [
-      ...(stuck.value ? [toAdvice('Once the service is back or the deploy is mended, to end the waits', retry, command)] : []),
+      ...(stuck.value
+        ? [toAdvice('Once the service is back or the deploy is mended, to end the waits', retry, command)]
+        : []),
       toAdvice('If the messages are at fault, to let them go', { action: 'dismiss-outage' }, command),
     ],
   };

@@ -39,7 +39,9 @@ export async function readQueue(sqs: SQSClient, url: string): Promise<QueueState
   );
   const { Attributes: found = {} } = await sqs.send(command).catch((error: Error) => {
     if (error.name !== 'QueueDoesNotExist') throw error;
-    throw new Error(`There is no queue at ${url}, or these credentials may not see it. Check the URL and --profile.`, { cause: error });
+    throw new Error(`There is no queue at ${url}, or these credentials may not see it. Check the URL and --profile.`, {
+      cause: error,
+    });
   });
   return {
     url,

@@ -13,7 +13,9 @@ const LEASE_SECONDS = 15;
 export function simulatedSite(world: World, isAlive: () => boolean, isPaused: () => boolean): Site {
   const { clock, ledger, queue, limits } = world;
   const query: Ports['index']['query'] = async (list, groupId) =>
-    [...ledger.values()].filter(({ listing }) => listing?.list === list && listing.groupId === (groupId ?? listing.groupId));
+    [...ledger.values()].filter(
+      ({ listing }) => listing?.list === list && listing.groupId === (groupId ?? listing.groupId),
+    );
   const { visible, inFlight } = queue.counts();
   return {
     ports: { ...simulatedServices(world, isAlive, () => undefined), queueName: queue.name, clock, index: { query } },
@@ -34,7 +36,10 @@ function simulatedLetters({ queue, deadLetterQueue }: World, isAlive: () => bool
     });
 
   /** Gives `use` the first ten letters of a group, and releases all that it does not delete. */
-  function withFront<T>(groupId: string, use: (letters: ReceivedMessage[], remove: (letter: ReceivedMessage) => void) => T): T {
+  function withFront<T>(
+    groupId: string,
+    use: (letters: ReceivedMessage[], remove: (letter: ReceivedMessage) => void) => T,
+  ): T {
     const leased = new Set<ReceivedMessage>();
     const receive = (): ReceivedMessage[] => deadLetterQueue.receive(10, LEASE_SECONDS);
     for (let batch = receive(); batch.length > 0; batch = receive()) for (const letter of batch) leased.add(letter);
@@ -49,7 +54,9 @@ function simulatedLetters({ queue, deadLetterQueue }: World, isAlive: () => bool
     retentionSeconds: async () => deadLetterQueue.settings.retentionSeconds,
     // The handler and SQS both make a message's id the deduplication id of its letter.
     look: ({ groupId, messageId }) =>
-      call(() => withFront(groupId, (front) => front.filter((one) => one.deduplicationId === messageId).map(contentOf)[0])),
+      call(() =>
+        withFront(groupId, (front) => front.filter((one) => one.deduplicationId === messageId).map(contentOf)[0]),
+      ),
     send: (message) => call(() => void queue.send(message)),
     async redriveFollowers({ groupId, messageId, since }) {
       const moveSome = (front: ReceivedMessage[], remove: (letter: ReceivedMessage) => void): boolean => {

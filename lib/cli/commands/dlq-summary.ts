@@ -1,5 +1,5 @@
-import { counted } from '../../../lambda/core/text.js';
 import { queueNameOf } from '../../../lambda/core/sqs.js';
+import { counted } from '../../../lambda/core/text.js';
 import type { Cause } from '../../operator/words.js';
 import { connectTo } from '../connect.js';
 import type { LedgerOptions } from '../options.js';

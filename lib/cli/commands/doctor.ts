@@ -3,12 +3,11 @@ import { queueNameOf } from '../../../lambda/core/sqs.js';
 import { counted } from '../../../lambda/core/text.js';
 import { auditDeployed, type Facts, type Finding } from '../../audit/index.js';
 import { describeWaits, type LongestWaits, longestWaits } from '../../audit/longest-waits.js';
-import { NAME_THE_SOURCE } from '../../operator/dead-letters/queues.js';
-import { type QueueState, readQueue } from '../../sqs/queue-state.js';
-import { dynamoDbClient, lambdaClient } from '../../operator/aws/clients.js';
 import { type MappedFunction, type OnUnchecked, readConsumers } from '../../operator/aws/consumers.js';
 import { readLedgerState } from '../../operator/aws/ledger-state.js';
-import { findTarget, type Target } from '../../operator/aws/target.js';
+import { NAME_THE_SOURCE } from '../../operator/words.js';
+import { type QueueState, readQueue } from '../../sqs/queue-state.js';
+import { findTarget, type Target } from '../connect.js';
 import { explain } from '../explain.js';
 import type { TargetOptions } from '../options.js';
 import { report } from '../output.js';
@@ -25,7 +24,7 @@ export async function run(options: TargetOptions): Promise<void> {
   const deadLetterQueue =
     queue.redrive &&
     (await readQueue(target.sqs, queue.redrive.url).catch((error) => void onUnchecked('the dead-letter queue', error)));
-  const consumers = await readConsumers(await lambdaClient(target), queue.arn, onUnchecked).catch((error) => {
+  const consumers = await readConsumers(target.lambda(), queue.arn, onUnchecked).catch((error) => {
     onUnchecked("the queue's Lambda mappings", error);
     return undefined;
   });
@@ -72,7 +71,7 @@ const tableOf = ({ environment }: Facts): string | undefined => environment?.[VA
 async function ledgerOf(facts: Facts, target: Target, onUnchecked: OnUnchecked): Promise<Facts['ledger']> {
   const table = tableOf(facts);
   if (!table) return undefined;
-  const client = await dynamoDbClient(target);
+  const client = target.dynamoDb();
   return readLedgerState(client, table).catch((error) => void onUnchecked(`the ledger ${table}`, error));
 }
 

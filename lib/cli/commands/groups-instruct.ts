@@ -42,7 +42,9 @@ async function requestOf(options: Options): Promise<GroupsRequest> {
   const { action, names, all, state, rate, wait, force } = options;
   const filter = { ...filterIn(options), state };
   if (names.length > 0 ? all : !all && !state && !isFiltering(filter)) {
-    throw new Error(`Name one group to ${action} or several, or pass --all, but not both. A filter can stand for --all.`);
+    throw new Error(
+      `Name one group to ${action} or several, or pass --all, but not both. A filter can stand for --all.`,
+    );
   }
   const mend = action === 'retry' && { body: await readBodyFile(options.body), force };
   return { action, groups: names.length > 0 ? names : undefined, filter, rate, wait, ...mend };

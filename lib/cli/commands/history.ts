@@ -24,7 +24,8 @@ function describe(entry: HistoryEntry, full: boolean): string[] {
   const more = named.length > 0 ? count - named.length : 0;
   const side = (label: string, recorded: RecordedBody | null): string =>
     field(label, recorded ? (recorded.body ?? `(sha256 ${recorded.digest})`) : '(not seen)', full);
-  const result = ending === 'unfinished' ? ['It is still running, or was killed.'] : summary.slice(0, full ? undefined : 1);
+  const result =
+    ending === 'unfinished' ? ['It is still running, or was killed.'] : summary.slice(0, full ? undefined : 1);
   return [
     [toSecond(at), action, ending, by].join('  '),
     ...(note ? [field('note', note, true)] : []),

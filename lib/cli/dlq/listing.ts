@@ -18,7 +18,12 @@ export function listingLines({ letters, summary }: Peeked, queueName: string, fu
   return [...letters.flatMap((letter) => describeLetter(letter, queueName, full)), ...paragraphs(summary)];
 }
 
-export function letterHeading({ groupId, reason, attempts, at }: Pick<PeekedLetter, 'groupId' | 'reason' | 'attempts' | 'at'>): string {
+export function letterHeading({
+  groupId,
+  reason,
+  attempts,
+  at,
+}: Pick<PeekedLetter, 'groupId' | 'reason' | 'attempts' | 'at'>): string {
   return [groupId, reason, attempts !== null && counted(attempts, 'attempt'), toSecond(at)].filter(Boolean).join('  ');
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { run } from '../commands/dlq-move.js';
-import { examples, onLedger, rate, wholeNumber, withConfirmation, withMend, withNote } from '../options.js';
 import { addFilterOptions } from '../filter-options.js';
+import { examples, onLedger, rate, wholeNumber, withConfirmation, withMend, withNote } from '../options.js';
 
 export function addDeadLetters(unjam: Command): void {
   const dlq = unjam
@@ -10,7 +10,8 @@ export function addDeadLetters(unjam: Command): void {
     .addHelpText('after', examples('dlq summary', 'dlq list', 'dlq redrive --dry-run', 'dlq drain dead.jsonl'));
   const selecting = (name: string, description: string, most = 'at most this many'): Command =>
     addFilterOptions(dlq.command(name).description(description)).option('--max <number>', most, wholeNumber);
-  const move = async (options: Parameters<typeof run>[0]): Promise<void> => (await import('../commands/dlq-move.js')).run(options);
+  const move = async (options: Parameters<typeof run>[0]): Promise<void> =>
+    (await import('../commands/dlq-move.js')).run(options);
 
   onLedger(dlq.command('summary').description('count them by cause, from the ledger'))
     .addHelpText('after', examples('dlq summary', 'dlq summary --stack Orders --json'))
@@ -21,8 +22,11 @@ export function addDeadLetters(unjam: Command): void {
     .addHelpText('after', examples('dlq list', 'dlq list --group customer-7 --full', 'dlq list --since 2h --json'))
     .action(async (options) => (await import('../commands/dlq-list.js')).run(options));
 
-  const redrive = selecting('redrive', 'send them back to the end of their groups, with fresh attempts')
-    .option('--rate <number>', 'at most this many a second', rate);
+  const redrive = selecting('redrive', 'send them back to the end of their groups, with fresh attempts').option(
+    '--rate <number>',
+    'at most this many a second',
+    rate,
+  );
   onLedger(withConfirmation(withMend(redrive, 'with one --id: send this body in place of its own')))
     .addHelpText(
       'after',

@@ -20,7 +20,8 @@ export function describeGroup(group: StuckGroup & Partial<Bodies>, now: number):
     behind: `${behindOf(group)} ${isClosed ? 'in the dead-letter queue' : 'known'}`,
     'next run': (group.nextRun || group.overdue) && nextRunOf(group, now),
     'time left': giveUpAt && `${until(giveUpAt, now)}, and then ${then}`,
-    pending: pending && `${pending.action}, asked for ${ago(pending.at, now)} ago${pending.by ? ` by ${pending.by}` : ''}`,
+    pending:
+      pending && `${pending.action}, asked for ${ago(pending.at, now)} ago${pending.by ? ` by ${pending.by}` : ''}`,
     note: pending?.note,
     body: body ? shortened(body, BODY_CHARACTERS) : unstored,
     mended: mendedBody && shortened(mendedBody, BODY_CHARACTERS),

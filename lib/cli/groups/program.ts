@@ -1,7 +1,17 @@
 import { type Command, Option } from 'commander';
 import { ACTIONS, GROUP_STATES } from '../../operator/words.js';
 import { addFilterOptions, addWhereAndWhen, repeated } from '../filter-options.js';
-import { examples, filled, groupId, onLedger, rate, wholeNumber, withConfirmation, withMend, withNote } from '../options.js';
+import {
+  examples,
+  filled,
+  groupId,
+  onLedger,
+  rate,
+  wholeNumber,
+  withConfirmation,
+  withMend,
+  withNote,
+} from '../options.js';
 
 function withGroupFilters(command: Command): Command {
   const state = new Option('--state <state>', 'only groups in this state').choices(Object.keys(GROUP_STATES));
@@ -46,7 +56,9 @@ export function addGroups(unjam: Command): void {
       .option('--all', 'every group that waits')
       .option('--rate <number>', 'wake at most this many groups a second (default: 100)', rate)
       .option('--wait', 'wait for the outcome')
-      .action(async (names, options) => (await import('../commands/groups-instruct.js')).run({ action, names, ...options }));
+      .action(async (names, options) =>
+        (await import('../commands/groups-instruct.js')).run({ action, names, ...options }),
+      );
     return withConfirmation(withGroupFilters(command));
   }
 
@@ -59,21 +71,20 @@ export function addGroups(unjam: Command): void {
       'groups retry --cause 3fa9c1d2 --rate 20',
     ),
   );
-  onLedger(instructing('skip', 'dead-letter the first message, or open a closed group, so that it goes on')).addHelpText(
-    'after',
-    examples('groups skip account-7', 'groups skip --all --state held --dry-run'),
-  );
+  onLedger(
+    instructing('skip', 'dead-letter the first message, or open a closed group, so that it goes on'),
+  ).addHelpText('after', examples('groups skip account-7', 'groups skip --all --state held --dry-run'));
 }
 
 export function addPause(unjam: Command): void {
   const descriptions = { pause: 'stop Lambda from reading the queue', resume: 'let Lambda read the queue again' };
   for (const [name, description] of Object.entries(descriptions)) {
     const command = unjam.command(name).description(description);
-    onLedger(withNote(command.option('--mapping <uuid>', 'which event source mapping, if the queue has several', filled)))
+    onLedger(
+      withNote(command.option('--mapping <uuid>', 'which event source mapping, if the queue has several', filled)),
+    )
       .addHelpText('after', examples(name, `${name} --stack Orders`))
-      .action(async (options) =>
-        (await import('../commands/pause.js')).run({ action: name, ...options }),
-      );
+      .action(async (options) => (await import('../commands/pause.js')).run({ action: name, ...options }));
   }
 }
 

@@ -5,7 +5,7 @@ import type { FileMessage } from '../../message-file/format.js';
 import { LineError } from '../../message-file/line-error.js';
 import { Repeats } from '../../message-file/repeats.js';
 import type { UnsentFile } from '../../message-file/unsent.js';
-import { type Facts, type Filter, matcher } from '../../operator/filter.js';
+import { type Facts, type Filter, matcher } from '../../operator/words.js';
 import type { QueueState } from '../../sqs/queue-state.js';
 import { quoted } from '../../sqs/validate.js';
 import { note, progress } from '../output.js';

@@ -27,7 +27,10 @@ export function statusLines(status: Status): string[] {
   const { groups = [], causes = [] } = stuck.value ?? {};
   const advice = troubles.flatMap(({ next }) => next);
   return [
-    ...table(['QUEUE', 'WAITING', 'IN FLIGHT', 'DEAD-LETTERED'], [[name, waiting, inFlight, deadLettered.value ?? '-']]).split('\n'),
+    ...table(
+      ['QUEUE', 'WAITING', 'IN FLIGHT', 'DEAD-LETTERED'],
+      [[name, waiting, inFlight, deadLettered.value ?? '-']],
+    ).split('\n'),
     '',
     ...(deadLettered.problem ? labelled('Dead', deadLettered, String) : []),
     ...labelled('Consumer', consumer, (state) => describeConsumer(state, textOf('consumer'), now)),
@@ -50,7 +53,9 @@ function labelled<T>(label: string, part: Part<T>, describe: (value: T) => strin
 function describeConsumer({ state, since, note, mappings }: ConsumerState, trouble: string, now: number): string {
   if (state === 'none') return `none. ${trouble}`;
   if (state === 'running') {
-    return mappings.map((mapping) => (mapping.state === 'Enabled' ? 'running' : mapping.state.toLowerCase())).join(', ');
+    return mappings
+      .map((mapping) => (mapping.state === 'Enabled' ? 'running' : mapping.state.toLowerCase()))
+      .join(', ');
   }
   return `${state.toUpperCase()}${since ? ` for ${ago(since, now)}` : ''}${note ? ` (${note})` : ''}. ${trouble}`;
 }

@@ -9,7 +9,10 @@ const TIMEOUTS = { connectionTimeout: 3_000, requestTimeout: 3_000, throwOnReque
 export function callerOf(queueUrl: string, settings: ClientSettings): () => Promise<string> {
   let arn: string | undefined;
   async function ask(): Promise<string | undefined> {
-    const { GetCallerIdentityCommand, STSClient }: typeof import('@aws-sdk/client-sts') = require('@aws-sdk/client-sts');
+    const {
+      GetCallerIdentityCommand,
+      STSClient,
+    }: typeof import('@aws-sdk/client-sts') = require('@aws-sdk/client-sts');
     const client = beside(queueUrl, new STSClient({ ...settings, maxAttempts: 1, requestHandler: TIMEOUTS }));
     return (await client.send(new GetCallerIdentityCommand()).finally(() => client.destroy())).Arn;
   }

@@ -27,7 +27,10 @@ export async function credentialsFor(options: ConnectOptions): Promise<SQSClient
     return defaultProvider({ profile, mfaCodeProvider: options.mfaCodeProvider, logger: SILENT, ignoreCache: true });
   }
   if (!secretAccessKey) {
-    throw new OperatorError('invalid', 'AWS_ACCESS_KEY_ID is set, but AWS_SECRET_ACCESS_KEY is not. Set both, or neither.');
+    throw new OperatorError(
+      'invalid',
+      'AWS_ACCESS_KEY_ID is set, but AWS_SECRET_ACCESS_KEY is not. Set both, or neither.',
+    );
   }
   return { accessKeyId, secretAccessKey, sessionToken: env.AWS_SECURITY_TOKEN || env.AWS_SESSION_TOKEN };
 }

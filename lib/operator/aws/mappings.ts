@@ -53,7 +53,9 @@ export async function setEnabled(
   const giveUpAt = realClock.now() + PATIENCE_MINUTES * 60_000;
   let isChanged = false;
   while (!signal.aborted) {
-    const { State = 'unknown' } = await unthrottled(realClock, () => client.send(new GetEventSourceMappingCommand({ UUID })));
+    const { State = 'unknown' } = await unthrottled(realClock, () =>
+      client.send(new GetEventSourceMappingCommand({ UUID })),
+    );
     if (State === to) return { isChanged, isReached: true };
     onState(State);
     if (realClock.now() >= giveUpAt) {

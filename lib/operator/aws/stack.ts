@@ -26,7 +26,10 @@ export async function onlyConsumerIn(stack: string, settings: ClientSettings): P
   const addresses = await consumersOf(stack, settings);
   const [only, another] = addresses;
   if (!only) {
-    throw new OperatorError('not-found', `The stack ${stack} has no FifoConsumer. For any other queue, pass --queue-url.`);
+    throw new OperatorError(
+      'not-found',
+      `The stack ${stack} has no FifoConsumer. For any other queue, pass --queue-url.`,
+    );
   }
   if (!another) return only;
   const choices = addresses.map(({ queueUrl, ledgerTable }) => `  --queue-url ${queueUrl}  (ledger ${ledgerTable})`);
@@ -58,7 +61,7 @@ async function outputsOf(stack: string, client: CloudFormationClient): Promise<M
   const { Stacks = [] } = await client.send(new DescribeStacksCommand({ StackName: stack })).catch(async (error) => {
     if (!/does not exist/.test(error.message)) throw error;
     throw new OperatorError(
-'not-found',
+      'not-found',
       `There is no stack ${stack} in ${await client.config.region()}. Deploy it, check --region and --profile, or ` +
         'name your own with --stack or --queue-url.',
     );
@@ -67,7 +70,11 @@ async function outputsOf(stack: string, client: CloudFormationClient): Promise<M
 }
 
 /** A FifoConsumer shows as a `Mapping` and a `Ledger` under one path. Nested stacks are searched too. */
-async function consumersIn(stack: string, client: CloudFormationClient, passOver: PassOver): Promise<ConsumerResources[]> {
+async function consumersIn(
+  stack: string,
+  client: CloudFormationClient,
+  passOver: PassOver,
+): Promise<ConsumerResources[]> {
   const consumers: ConsumerResources[] = [];
   const mappings: [path: string, id: string][] = [];
   const tables = new Map<string, string>();
@@ -75,7 +82,8 @@ async function consumersIn(stack: string, client: CloudFormationClient, passOver
     for (const { ResourceType, LogicalResourceId = '', PhysicalResourceId: id } of page.StackResourceSummaries ?? []) {
       if (!id) continue;
       const path = LogicalResourceId.replace(HASH, '');
-      if (ResourceType === 'AWS::CloudFormation::Stack') consumers.push(...(await consumersIn(id, client, passOver).catch(passOver)));
+      if (ResourceType === 'AWS::CloudFormation::Stack')
+        consumers.push(...(await consumersIn(id, client, passOver).catch(passOver)));
       if (ResourceType === 'AWS::DynamoDB::Table' && path.endsWith('Ledger')) tables.set(stemOf(path), id);
       if (ResourceType === 'AWS::Lambda::EventSourceMapping' && path.endsWith('Mapping')) mappings.push([path, id]);
     }

@@ -26,7 +26,8 @@ export async function drain(queues: Queues, file: LineFile, options: MoveOptions
 }
 
 function create(path: string): LineFile {
-  if (path === '-') throw new OperatorError('invalid', 'A dead letter is deleted only once it is on disk, so name a file.');
+  if (path === '-')
+    throw new OperatorError('invalid', 'A dead letter is deleted only once it is on disk, so name a file.');
   try {
     return new LineFile(path);
   } catch (error) {

@@ -4,9 +4,9 @@ import {
   DeleteMessageBatchCommand,
   ReceiveMessageCommand,
 } from '@aws-sdk/client-sqs';
+import { grouped } from '../grouped.js';
 import { unthrottled } from '../throttle.js';
 import { inBatches } from './batches.js';
-import { grouped } from '../grouped.js';
 import { type Letter, toLetter } from './letter.js';
 import type { Queues } from './queues.js';
 

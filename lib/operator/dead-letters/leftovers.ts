@@ -29,7 +29,8 @@ export async function leftovers(
   const remainder = await reconcile(queues, filter, moved);
   const { behind, behindForeign, exact, groups, missing } = remainder;
   const steps = stepsTo(groups, request, command);
-  const at = (obstacle: Obstacle): string[] => [...moved.obstacles].flatMap(([id, why]) => (why === obstacle ? id : []));
+  const at = (obstacle: Obstacle): string[] =>
+    [...moved.obstacles].flatMap(([id, why]) => (why === obstacle ? id : []));
   const [newer, unclaimed, foreign] = [at('newer').length, at('unclaimed').length, at('foreign').length];
   const [unread, closed] = [at('unread').length, at('closed')];
   const movedIds = new Set(moved.ids);
@@ -110,7 +111,9 @@ function stepsTo(groups: readonly string[], request: LettersRequest, command: Co
 function withFile(request: LettersRequest): string | undefined {
   if (request.action === 'delete') return 'Keep its file, and delete the lines that you do not want.';
   if (request.action === 'drain') return 'Keep its file: "unjam send" takes the same filters.';
-  return request.body === undefined ? undefined : 'Mend its line there, and send it with "unjam send" and the same --id.';
+  return request.body === undefined
+    ? undefined
+    : 'Mend its line there, and send it with "unjam send" and the same --id.';
 }
 
 const howToGoOn = ({ action }: LettersRequest): string =>

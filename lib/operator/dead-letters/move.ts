@@ -3,9 +3,9 @@ import { SQS } from '../../../lambda/core/sqs.js';
 import { counted } from '../../../lambda/core/text.js';
 import { type QueueState, readQueue, totalIn } from '../../sqs/queue-state.js';
 import type { Touched } from '../draft.js';
+import { isFiltering } from '../filter.js';
 import { CALLS_AT_ONCE } from './batches.js';
 import { type Diagnosed, diagnose } from './diagnosis.js';
-import { isFiltering } from '../filter.js';
 import { Leases, LONGEST_LEASE_SECONDS } from './leases.js';
 import { checkSafeToLook, type Queues } from './queues.js';
 import {

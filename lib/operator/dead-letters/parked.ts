@@ -45,7 +45,8 @@ export function parkedLetters(readQueues: () => Promise<Queues>): ParkedLetters 
         filter,
         signal,
         alreadySent: messageId,
-        onProgress: (done) => onProgress({ done, total: null, text: `Put back ${counted(done, 'letter')} of ${groupId}` }),
+        onProgress: (done) =>
+          onProgress({ done, total: null, text: `Put back ${counted(done, 'letter')} of ${groupId}` }),
         onWait() {},
       });
       if (moved.cause !== undefined) throw moved.cause;

@@ -1,8 +1,8 @@
 import { SQS } from '../../../lambda/core/sqs.js';
 import { totalIn } from '../../sqs/queue-state.js';
-import { type Diagnosed, diagnose } from './diagnosis.js';
 import { matcher } from '../filter.js';
 import type { Diagnosis, Filter } from '../types/index.js';
+import { type Diagnosed, diagnose } from './diagnosis.js';
 import { Leases } from './leases.js';
 import { checkSafeToLook, type Queues } from './queues.js';
 import { emptyPollsToBelieve, type Front, frontsOf } from './selection.js';

@@ -80,7 +80,8 @@ export async function draftLetters(
 }
 
 function destination({ source, deadLetters }: Queues, request: LettersRequest): string {
-  if (request.action === 'redrive') return `to ${source.name}${request.body === undefined ? '' : ' with the mended body'}`;
+  if (request.action === 'redrive')
+    return `to ${source.name}${request.body === undefined ? '' : ' with the mended body'}`;
   return request.action === 'drain' ? `to ${request.file}` : `from ${deadLetters.name}`;
 }
 
@@ -142,7 +143,8 @@ async function move({ target, queues, expected }: Planned, request: LettersReque
       run.onProgress({ done, total: expected && Math.max(expected, done), text });
     },
     onWait() {
-      if (!hasWaited) run.onNotice('Waiting for dead letters that another run has in flight, or had when it was killed…');
+      if (!hasWaited)
+        run.onNotice('Waiting for dead letters that another run has in flight, or had when it was killed…');
       hasWaited = true;
     },
   };

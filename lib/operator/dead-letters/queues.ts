@@ -19,7 +19,10 @@ export interface Queues {
 export async function readQueues(sqs: SQSClient, queueUrl: string, clock = realClock): Promise<Queues> {
   const source = await readQueue(sqs, queueUrl);
   if (!source.redrive) {
-    throw new OperatorError('not-found', `${source.name} has no redrive policy, and so no dead-letter queue. ${NAME_THE_SOURCE}`);
+    throw new OperatorError(
+      'not-found',
+      `${source.name} has no redrive policy, and so no dead-letter queue. ${NAME_THE_SOURCE}`,
+    );
   }
   const deadLetters = await readQueue(sqs, source.redrive.url);
   let shared: Promise<boolean> | undefined;
@@ -40,7 +43,7 @@ async function hasOtherSources(sqs: SQSClient, QueueUrl: string): Promise<boolea
 export function checkSafeToLook({ deadLetters }: Queues): void {
   if (!deadLetters.redrive) return;
   throw new OperatorError(
-'invalid',
+    'invalid',
     `${deadLetters.name} has a redrive policy of its own, so looking at its messages could move them on. ` +
       'Remove that policy, or take them all with "unjam dlq drain" and no filter.',
   );

@@ -39,13 +39,15 @@ export async function redrive(queues: Queues, options: RedriveOptions): Promise<
       original = letters[0]?.body;
       if (!force) checkMend(original, mendedBody);
     }
-    const messages = letters.filter(({ sourceId }) => sourceId !== alreadySent).map((letter) => ({
-      groupId: letter.groupId,
-      body: mendedBody ?? letter.body,
-      attributes: letter.attributes,
-      traceHeader: letter.traceHeader,
-      deduplicationId: deduplicationIdOf(letter),
-    }));
+    const messages = letters
+      .filter(({ sourceId }) => sourceId !== alreadySent)
+      .map((letter) => ({
+        groupId: letter.groupId,
+        body: mendedBody ?? letter.body,
+        attributes: letter.attributes,
+        traceHeader: letter.traceHeader,
+        deduplicationId: deduplicationIdOf(letter),
+      }));
     try {
       await producer.send(messages, { signal });
       return letters;

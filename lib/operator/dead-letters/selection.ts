@@ -1,8 +1,8 @@
 import { SQS } from '../../../lambda/core/sqs.js';
-import type { Diagnosed } from './diagnosis.js';
 import { matcher } from '../filter.js';
-import type { Filter } from '../types/index.js';
 import { grouped } from '../grouped.js';
+import type { Filter } from '../types/index.js';
+import type { Diagnosed } from './diagnosis.js';
 import type { Letter } from './letter.js';
 import type { Queues } from './queues.js';
 

@@ -41,7 +41,9 @@ export async function rehearse(
   const more = partial && letters.length !== options.max;
   const hidden = letters.filter(({ attributes }) => attributes === null).length;
   const others = more ? `, and perhaps more of about ${total.toLocaleString('en-US')} in all` : '';
-  const limit = isFiltering(selection.filter) ? ' A run reaches those that fewer than ten unselected letters lead.' : '';
+  const limit = isFiltering(selection.filter)
+    ? ' A run reaches those that fewer than ten unselected letters lead.'
+    : '';
   const matches = counted(hidden, 'more match', 'more matches');
   const summary = [
     `Would ${action(counted(letters.length - hidden, 'dead letter'))}${others}.`,

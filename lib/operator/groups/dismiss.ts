@@ -38,7 +38,10 @@ export async function draftDismissal(site: Site, { rate }: DismissRequest): Prom
       if (!ended && spared.length === 0) return { result: { ...NO_GROUPS, summary: none }, touched: [] };
       if (spared.length > 0) run.onNotice(`The outage is dismissed. Waking ${counted(spared.length, 'spared group')}…`);
       const { result, touched } = await carryOutAll(site, spared, { action: 'retry', rate }, run);
-      const words = { summary: [`Dismissed the outage on ${queueName}.`, ...result.summary], notes: [...result.notes, ...unwoken] };
+      const words = {
+        summary: [`Dismissed the outage on ${queueName}.`, ...result.summary],
+        notes: [...result.notes, ...unwoken],
+      };
       return { result: { ...result, ...words, ending: 'done', count: 1 }, touched };
     },
   };

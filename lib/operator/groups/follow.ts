@@ -2,10 +2,10 @@ import { pause } from '../../../lambda/core/clock.js';
 import { currentWait, finalVerdict, type Waiting } from '../../../lambda/core/history.js';
 import { isPending } from '../../../lambda/core/instruction.js';
 import type { Verdict } from '../../../lambda/core/verdict.js';
+import type { Turns } from '../turns.js';
 import type { Outcome } from './instruct.js';
 import type { Ports } from './ports.js';
 import { readHistory, waitOf } from './rows.js';
-import type { Turns } from '../turns.js';
 import { nextLook } from './wake.js';
 
 /** What became of a message after its instruction. One that is `settled` has succeeded or was discarded. */

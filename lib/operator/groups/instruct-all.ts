@@ -1,7 +1,7 @@
+import { limiter, pacer, type Turns } from '../turns.js';
 import { carryOut, give, type Outcome, type Wish } from './instruct.js';
 import type { Head } from './list.js';
 import type { Ports } from './ports.js';
-import { limiter, pacer, type Turns } from '../turns.js';
 
 interface Options<Result> {
   /** The most groups to wake in a second. */

@@ -9,10 +9,10 @@ import {
 import { listKey } from '../../../lambda/core/ledger.js';
 import { OperatorError } from '../errors.js';
 import { readRows } from '../ledger/read-rows.js';
+import { AT_ONCE, type Turns } from '../turns.js';
 import type { Head } from './list.js';
 import type { Ports } from './ports.js';
 import { historyIn, waitOf } from './rows.js';
-import { AT_ONCE, type Turns } from '../turns.js';
 import { type Pending, type Waking, wake } from './wake.js';
 
 /** What the operator wants done. */

@@ -61,7 +61,11 @@ export async function findWaiting(ports: Ports, groupId: string): Promise<Waitin
  * An empty queue has no heads, whatever the ledger says: a purge or the backstop takes a message and leaves its row.
  * SQS's count can lag, so it says nothing about a message that was handed back in the last minute.
  */
-export function withoutDeparted<Group extends Pick<WaitingGroup, 'wait'>>(groups: Group[], inQueue: number, now: number): Group[] {
+export function withoutDeparted<Group extends Pick<WaitingGroup, 'wait'>>(
+  groups: Group[],
+  inQueue: number,
+  now: number,
+): Group[] {
   return inQueue > 0 ? groups : groups.filter(({ wait }) => now - wait.invocationStartedAt < COUNT_LAG_MS);
 }
 
@@ -79,5 +83,11 @@ function toWaitingGroup(row: Row, now: number): WaitingGroup | undefined {
   const history = historyIn(row);
   const wait = waitOf(history, now);
   if (!wait || !row.listing) return undefined;
-  return { groupId: row.listing.groupId, messageId: row.id, wait, history, overdue: now > wait.until + invocationMs(wait) };
+  return {
+    groupId: row.listing.groupId,
+    messageId: row.id,
+    wait,
+    history,
+    overdue: now > wait.until + invocationMs(wait),
+  };
 }

@@ -24,7 +24,10 @@ export function outcomeLines(all: readonly Done[], asked: number, request: Group
   ];
 }
 
-export function isAsWished({ result, overruled, followersLeft, sequel }: Done, { action, wait }: GroupsRequest): boolean {
+export function isAsWished(
+  { result, overruled, followersLeft, sequel }: Done,
+  { action, wait }: GroupsRequest,
+): boolean {
   if (overruled || result === 'not-woken' || result === 'still-closed' || followersLeft > 0) return false;
   return !wait || result === 'opened' || sequel?.kind === (action === 'retry' ? 'settled' : 'dead-lettered');
 }
@@ -78,7 +81,16 @@ function summary(results: readonly Done[]): string {
   return `${counted(results.length, 'group')}: ${parts.join(', ') || 'none'}.`;
 }
 
-export function toGroupResult({ groupId, messageId, instruction, overruled, result, followersLeft, cause, sequel }: Done): GroupResult {
+export function toGroupResult({
+  groupId,
+  messageId,
+  instruction,
+  overruled,
+  result,
+  followersLeft,
+  cause,
+  sequel,
+}: Done): GroupResult {
   const error = sequel?.kind === 'waiting' ? sequel.wait.error : cause ? explain(cause) : undefined;
   return {
     groupId,

@@ -20,7 +20,10 @@ const READS_AT_ONCE = 8;
 export async function draftGroups(site: Site, request: GroupsRequest): Promise<Draft<GroupsResult>> {
   const { action, filter = {}, body } = request;
   checkFits({ action, body });
-  const [named, whyIdle] = await Promise.all([request.groups && findAll(site, request.groups, request), site.whyIdle()]);
+  const [named, whyIdle] = await Promise.all([
+    request.groups && findAll(site, request.groups, request),
+    site.whyIdle(),
+  ]);
   const matches = groupMatcher(filter);
   const matching = named ?? (await listStuck(site)).filter(({ group }) => matches(group));
   // To open a closed group is to accept a gap, or to stop its producer. Neither should come along with "all".
@@ -42,7 +45,13 @@ export async function draftGroups(site: Site, request: GroupsRequest): Promise<D
   const summary = groups.length === 0 ? [noneStuck(site.ports.queueName, filter)] : effects(site, groups, request);
 
   return {
-    shown: { asOf: iso(site.ports.clock.now()), isEmpty: groups.length === 0, summary, warnings: sentences(warnings), groups },
+    shown: {
+      asOf: iso(site.ports.clock.now()),
+      isEmpty: groups.length === 0,
+      summary,
+      warnings: sentences(warnings),
+      groups,
+    },
     mend: named?.[0] && body !== undefined ? mendOf(named[0].group, body, request) : undefined,
     carryOut(run) {
       const delayMs = chosen.reduce((most, { wait }) => Math.max(most, delayOf(wait, site.ports.clock.now())), 0);
@@ -66,7 +75,8 @@ function findAll(site: Site, names: readonly string[], { filter = {} }: GroupsRe
     const { messageId, state } = stuck.group;
     let misfit = 'does not meet the filter';
     if (filter.state && filter.state !== state) misfit = `is ${state}, not ${filter.state}`;
-    if (filter.id?.includes(messageId) === false) misfit = `is led by the message ${messageId}, not ${filter.id.join(' or ')}`;
+    if (filter.id?.includes(messageId) === false)
+      misfit = `is led by the message ${messageId}, not ${filter.id.join(' or ')}`;
     const look = site.command('groups show', [], [groupId]);
     throw new OperatorError('stale', `${groupId} ${misfit}. Nothing was changed. See it with:\n  ${look}`);
   }

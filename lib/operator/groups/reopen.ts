@@ -8,8 +8,8 @@
 //
 // The row shows how far it has come, and each step can be repeated. So the command is safe to kill at any point.
 
-import { finalVerdict } from '../../../lambda/core/history.js';
 import { pause } from '../../../lambda/core/clock.js';
+import { finalVerdict } from '../../../lambda/core/history.js';
 import type { Hold } from '../../../lambda/core/hold.js';
 import type { Run } from '../draft.js';
 import { OperatorError } from '../errors.js';

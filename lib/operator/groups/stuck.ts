@@ -66,7 +66,8 @@ export async function findStuck(site: Site, groupId: string): Promise<Stuck<Grou
 
 export function groupMatcher(filter: GroupFilter): (group: StuckGroup) => boolean {
   const matches = matcher(filter);
-  return (group) => (filter.state ?? group.state) === group.state && matches(group.groupId, { ...group, at: group.since });
+  return (group) =>
+    (filter.state ?? group.state) === group.state && matches(group.groupId, { ...group, at: group.since });
 }
 
 export function toGroups(groups: readonly StuckGroup[], asOf: number): Groups {

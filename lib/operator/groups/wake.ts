@@ -15,9 +15,9 @@ import {
 import type { Refused } from '../../../lambda/core/platform.js';
 import { isAwsThrottle } from '../../../lambda/errors/index.js';
 import { isThrottle, MOST_THROTTLES } from '../throttle.js';
+import type { Turns } from '../turns.js';
 import type { Ports } from './ports.js';
 import { invocationMs, readHistory, waitOf } from './rows.js';
-import type { Turns } from '../turns.js';
 
 /** An instruction that is in the ledger, and the history that was read before it. */
 export interface Pending {
@@ -171,7 +171,9 @@ class Waker {
     } else if (NOT_HIDDEN.test(refusal)) {
       // While the consumer is paused, a message that an earlier command woke stays visible.
       this.wasAwake = this.pending.isRepeat && !this.woken;
-      this.cause = new Error('SQS no longer knows its receipt handle. It may be awake already, or have left the queue.');
+      this.cause = new Error(
+        'SQS no longer knows its receipt handle. It may be awake already, or have left the queue.',
+      );
     } else this.cause = new Error(`SQS refused to wake it. ${refusal}`);
   }
 

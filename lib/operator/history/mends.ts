@@ -22,7 +22,10 @@ export async function readMend(ledger: Ledger, { id, mend }: Entry): Promise<His
   if (!mend) return null;
   const ids = SIDES.map((side) => mendedId(id, side));
   const [before = null, after = null] = await readCopies(ledger, ids);
-  return { before: mend.before ? { digest: mend.before, body: before } : null, after: { digest: mend.after, body: after } };
+  return {
+    before: mend.before ? { digest: mend.before, body: before } : null,
+    after: { digest: mend.after, body: after },
+  };
 }
 
 /**

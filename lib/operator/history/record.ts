@@ -24,7 +24,12 @@ export class Recording {
     private readonly ledger: Ledger,
     what: Pick<Entry, 'by' | 'action' | 'command' | 'note'>,
   ) {
-    this.#head = { id: randomUUID(), at: iso(ledger.clock.now()), ...what, command: shortened(what.command, LONGEST_LINE) };
+    this.#head = {
+      id: randomUUID(),
+      at: iso(ledger.clock.now()),
+      ...what,
+      command: shortened(what.command, LONGEST_LINE),
+    };
   }
 
   async begin(extent: Extent): Promise<void> {

@@ -56,17 +56,23 @@ async function query({ client, name }: LedgerTable, key: string, groupId: string
 function withCure(error: Error, table: string): Error {
   const index = `index "${LEDGER_INDEX.name}"`;
   if (/backfilling/i.test(error.message)) {
-    return new OperatorError('no-ledger', `DynamoDB is still building the ${index} of the ledger ${table}. Try again in a few minutes.`);
+    return new OperatorError(
+      'no-ledger',
+      `DynamoDB is still building the ${index} of the ledger ${table}. Try again in a few minutes.`,
+    );
   }
   if (/not have the specified index|index not found/i.test(error.message)) {
     return new OperatorError(
-'no-ledger',
+      'no-ledger',
       `The ledger ${table} has no ${index}. Deploy this release, which adds it. With SAM or Terraform, add it as ` +
         'docs/sam-terraform.md shows.',
     );
   }
   if (error.name !== 'ResourceNotFoundException') return error;
-  return new OperatorError('not-found', `There is no table ${table}. Check --ledger-table, UNJAM_LEDGER_TABLE and --profile.`);
+  return new OperatorError(
+    'not-found',
+    `There is no table ${table}. Check --ledger-table, UNJAM_LEDGER_TABLE and --profile.`,
+  );
 }
 
 /** The condition keeps DynamoDB from making a row that is absent. */

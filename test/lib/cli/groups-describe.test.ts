@@ -1,4 +1,5 @@
-import { groupTable, span } from '../../../lib/cli/groups/describe.js';
+import { groupTable } from '../../../lib/cli/groups/describe.js';
+import { span } from '../../../lib/operator/times.js';
 
 test.each([
   [-5, '0s'],
@@ -9,10 +10,11 @@ test.each([
 ])('%d seconds read as %s', (seconds, text) => expect(span(seconds * 1000)).toBe(text));
 
 test('in a narrow terminal an error goes below its groups, once, and no line overflows', () => {
-  const wait = { state: 'spared', attempt: 5, attempts: 5, since: 0, until: 0, giveUpAt: 0 };
+  const wait = { state: 'spared', attempt: 5, attempts: 5, followers: 0, since: '1970-01-01', nextRun: '1970-01-01' };
   const groups = ['down', 'down', 'long '.repeat(99)].map((error, id) => ({
     groupId: `g${id}`,
-    wait: { ...wait, error },
+    ...wait,
+    error,
   }));
   const { isTTY, columns } = process.stdout;
   Object.assign(process.stdout, { isTTY: true, columns: 80 });

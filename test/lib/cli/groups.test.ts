@@ -44,15 +44,16 @@ test('groups lists each state with its error, and no longer a group that has mov
   expect((await json('groups')).groups).toMatchObject([{ groupId: 'held' }, { groupId: 'postponed' }]);
 });
 
-test('groups reads the waiting rows of the index, and nothing of the table', async () => {
+test('groups reads three lists of the index, and nothing of the table', async () => {
   const { json } = await held();
   const calls = [];
   local.server.intercept(({ service, action, input }) => {
-    if (service === 'dynamodb') calls.push([action, input.IndexName, JSON.stringify(input).includes('#waiting#')]);
+    if (service === 'dynamodb') calls.push([action, input.IndexName, JSON.stringify(input).match(/#(\w+)#/)[1]]);
   });
 
   await json('groups');
-  expect(calls).toEqual(Array(8).fill(['Query', 'Listing', true]));
+  const lists = ['holds', 'instructions', 'waiting'];
+  expect(calls.sort()).toEqual(lists.flatMap((list) => Array(8).fill(['Query', 'Listing', list])));
 });
 
 test('a group whose messages were purged is not listed', async () => {

@@ -6,6 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import v8 from 'node:v8';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { STSClient } from '@aws-sdk/client-sts';
 import { dynamoTable } from '../../../lambda/aws/table.js';
 import { pause, realClock } from '../../../lambda/core/clock.js';
 import { main } from '../../../lib/cli/program.js';
@@ -35,7 +36,7 @@ export function useCommandInProcess() {
     jest.spyOn(realClock, 'after').mockImplementation((ms, callback) => clock.after(ms, callback));
     // `send` tunes the garbage collector, which here would slow down every later test.
     jest.spyOn(v8, 'setFlagsFromString').mockImplementation(() => {});
-    for (const { prototype } of [SQSClient, DynamoDBClient]) stopTimeDuringCalls(prototype, clock);
+    for (const { prototype } of [SQSClient, DynamoDBClient, STSClient]) stopTimeDuringCalls(prototype, clock);
   });
   afterEach(() => jest.restoreAllMocks());
 

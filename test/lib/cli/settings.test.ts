@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { findTarget } from '../../../lib/operator/aws/target.js';
+import { findTarget } from '../../../lib/cli/connect.js';
 import { close, listen } from '../../../lib/local/server/loopback.js';
 import { regionOf } from '../../../lib/sqs/queue-url.js';
 import { useSpawnedCommand } from './spawned.js';

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { patternOf } from '../../../../lambda/errors/index.js';
-import { addFilterOptions, filterWords } from '../../../../lib/cli/filter-options.js';
+import { addFilterOptions } from '../../../../lib/cli/filter-options.js';
+import { filterWords } from '../../../../lib/operator/command-line.js';
 import { causeOf, matcher } from '../../../../lib/operator/filter.js';
 
 const FACTS = { messageId: 'm1', reason: 'rule', error: 'Gone: order 17 is gone', at: '2027-01-31T10:00:00.000Z' };

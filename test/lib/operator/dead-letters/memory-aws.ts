@@ -15,6 +15,7 @@ export function memoryAws(service, clock) {
     BatchGetItem: ({ RequestItems }) => ({
       Responses: { ledger: RequestItems.ledger.Keys.flatMap(({ id }) => items.get(id.S) ?? []) },
     }),
+    PutItem: ({ Item }) => items.set(Item.id.S, Item),
     UpdateItem({ Key }) {
       if (!items.get(Key.id.S)?.list) throw error('ConditionalCheckFailedException');
       items.get(Key.id.S).list = undefined;
