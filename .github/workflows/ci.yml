@@ -24,13 +24,13 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-          # The upgrade test deploys an earlier release from the history.
+          # Some tests take an earlier release from the history.
           fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-      # It fetches the linters, and Python 3.13 for LocalStack.
+      # It fetches the linters, Terraform, the other releases of Node, and Python 3.13 for LocalStack.
       - uses: mamba-org/setup-micromamba@v2
       # AWS's runtime client takes minutes to build.
       - uses: actions/cache@v4

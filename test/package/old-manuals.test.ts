@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { ROOT, saveSamples } from '../support/manual.js';
 import { GUIDE_PACKAGES, newProject, pinned, TARBALL } from './support.js';
 
-const POWERTOOLS = ['batch', 'idempotency', 'logger', 'metrics'].map((name) => `@aws-lambda-powertools/${name}`);
-const OTHERS = ['@aws-sdk/lib-dynamodb', '@opentelemetry/api', '@middy/core', 'pg', '@types/pg', 'pino', 'valibot'];
+const POWERTOOLS = ['batch', 'idempotency', 'logger'].map((name) => `@aws-lambda-powertools/${name}`);
+const OTHERS = ['@aws-sdk/client-s3', '@aws-sdk/lib-dynamodb', '@opentelemetry/api', 'pg', '@types/pg'];
 
 const { folder, run } = newProject();
 beforeAll(() =>

@@ -3,16 +3,17 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { App } from 'aws-cdk-lib';
+import { AdotLambdaExecWrapper, AdotLambdaLayerJavaScriptSdkVersion, AdotLayerVersion } from 'aws-cdk-lib/aws-lambda';
 import { build } from './support.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'unjam-cdk-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
 /** The folder that the construct would deploy for a file in fixtures/. */
-function bundled(fixture, bundling = {}) {
+function bundled(fixture, bundling = {}, props = {}) {
   const outdir = mkdtempSync(join(scratch, 'out-'));
   const entry = join(__dirname, 'fixtures', fixture);
-  build({ entry, bundling: { logLevel: 'error', ...bundling } }, new App({ outdir }));
+  build({ entry, bundling: { logLevel: 'error', ...bundling }, ...props }, new App({ outdir }));
   const asset = readdirSync(outdir).find((name) => name.startsWith('asset.'));
   return join(outdir, asset);
 }
@@ -29,7 +30,11 @@ test('by default the bundle keeps class names, has a source map and leaves out t
 });
 
 test("a tracer can replace the bundle's export, also after a footer of the user's", () => {
-  const folder = bundled('handler.ts', { footer: 'console.log(1)' });
+  const adotInstrumentation = {
+    layerVersion: AdotLayerVersion.fromJavaScriptSdkLayerVersion(AdotLambdaLayerJavaScriptSdkVersion.LATEST),
+    execWrapper: AdotLambdaExecWrapper.REGULAR_HANDLER,
+  };
+  const folder = bundled('handler.ts', { footer: 'console.log(1)' }, { adotInstrumentation });
   const wrap = `const bundle = require('./index.js');
     const { handler } = bundle;
     Object.defineProperty(bundle, 'handler', { value: () => typeof handler });
