@@ -1,7 +1,7 @@
 module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
-  testPathIgnorePatterns: ['<rootDir>/test/localstack/', '<rootDir>/test/package/', '<rootDir>/test/runtime/'],
+  testPathIgnorePatterns: ['<rootDir>/test/(browser|localstack|package|runtime)/'],
   testEnvironment: '<rootDir>/test/support/environment.js',
   setupFiles: ['<rootDir>/test/support/offline.ts', '<rootDir>/test/support/speed.ts'],
   testTimeout: 60_000,

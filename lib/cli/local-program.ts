@@ -1,13 +1,29 @@
-import type { Command } from 'commander';
-import { examples, origin, port, wholeNumber } from './options.js';
+import { type Command, Option } from 'commander';
+import { examples, onLedger, origin, port, wholeNumber } from './options.js';
 
 export function addLocalRuns(unjam: Command): void {
+  const ui = unjam
+    .command('ui')
+    .description('see what is stuck, and mend it, in a browser')
+    .option('--port <number>', 'the port on 127.0.0.1 (default: a free one)', port)
+    .option('--no-open', 'only print the address')
+    .option('--read-only', 'refuse every change');
+  onLedger(ui)
+    .addHelpText('after', examples('ui --stack Orders', 'ui --read-only --no-open'))
+    .action(async (options) => (await import('./commands/ui.js')).run(options));
   unjam
     .command('demo')
     .description('watch a poison message get dead-lettered alone, with no AWS account')
+    .option('--ui', "open the page on a made-up shop's queue instead")
+    .addOption(
+      new Option('--port <number>', "the page's port (default: a free one)").argParser(port).implies({ ui: true }),
+    )
+    .option('--no-open', "only print the page's address")
     .option('--json', 'print JSON')
-    .addHelpText('after', examples('demo'))
-    .action(async (options) => (await import('./commands/demo.js')).run(options));
+    .addHelpText('after', examples('demo', 'demo --ui'))
+    .action(async (options) =>
+      (await (options.ui ? import('./commands/demo-ui.js') : import('./commands/demo.js'))).run(options),
+    );
   unjam
     .command('dev')
     .description('keep a local queue and your handler running')

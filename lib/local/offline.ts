@@ -29,3 +29,9 @@ export function goOffline(): void {
   for (const name of Object.keys(process.env)) if (!(name in offline)) delete process.env[name];
   Object.assign(process.env, offline, { AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true' });
 }
+
+/** For a client in a process that is not offline: with these it reaches only `endpoint`, whatever the shell has set. */
+export function localClientOptions(endpoint: string) {
+  const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = OFFLINE_ENVIRONMENT;
+  return { endpoint, region: REGION, credentials: { accessKeyId, secretAccessKey } };
+}

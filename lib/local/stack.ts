@@ -35,6 +35,8 @@ export interface StackOptions extends Partial<StackSettings>, ServerOptions {
   readonly startRuntime?: StartRuntime;
   /** For the function, which also gets this process's variables, except those for AWS. */
   readonly environment?: Readonly<Record<string, string>>;
+  /** @default 'queue.fifo' */
+  readonly queueName?: string;
   /** As the construct's `keepBodies`. @default false */
   readonly keepBodies?: boolean;
   /** Awaited between the receive and the invocation, as when Lambda is throttled. To drop the batch, throw. */
@@ -79,7 +81,11 @@ async function deploy(server: LocalServer, settings: StackSettings, options: Sta
 
   const deadLetterQueue = server.sqs.createQueue('dead-letters.fifo', { retentionSeconds: SQS.retentionSeconds });
   const redrive = { deadLetterQueue, maxReceiveCount };
-  const queue = server.sqs.createQueue('queue.fifo', { visibilityTimeoutSeconds, retentionSeconds, redrive });
+  const queue = server.sqs.createQueue(options.queueName ?? 'queue.fifo', {
+    visibilityTimeoutSeconds,
+    retentionSeconds,
+    redrive,
+  });
   queue.observe(({ type, message }) => isDeparture(type) && emit({ type: 'left', departure: type, message }));
   deadLetterQueue.observe(({ type, message }) => type === 'sent' && emit({ type: 'dead-letter', message }));
   await server.createLedger(LEDGER_TABLE);

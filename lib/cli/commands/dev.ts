@@ -1,12 +1,14 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { counted, printable, safeJson } from '../../../lambda/core/text.js';
-import { OFFLINE_ENVIRONMENT } from '../../local/offline.js';
+import { goOffline, OFFLINE_ENVIRONMENT } from '../../local/offline.js';
 import { EXAMPLE_ENTRY, watchSources } from '../../local/runtime/bundle.js';
 import { InvocationError } from '../../local/runtime/sandbox.js';
 import { type Stack, type StackEvent, startStack } from '../../local/stack.js';
+import type { Page } from '../../ui/server/index.js';
 import { Narrator, ownFrames } from '../narrator.js';
 import { report } from '../output.js';
+import { connectToLocal, refusePort, servePage } from '../page.js';
 import { stopSignal } from '../stop-signal.js';
 
 /** Fixed, so that the settings in another terminal still hold after a restart. */
@@ -34,6 +36,7 @@ export async function run(options: DevOptions): Promise<void> {
     throw new Error(`There is no file "${entry}". Name the one that exports handler = fifoHandler(...).`);
   }
   const name = options.entry ?? 'the example handler';
+  goOffline();
   const stop = stopSignal();
   const stopped = once(stop, 'abort');
   const print = printer(json);
@@ -57,12 +60,7 @@ function start(entry: string, options: DevOptions, print: Print): Promise<Stack>
   const narrator = new Narrator(true);
   const onEvent = (event: StackEvent): void => print({ type: event.type }, narrator.linesFor(event));
   const settings = { entry, port, batchSize, timeoutSeconds, awsEndpoint, onEvent, keepBodies: true };
-  return startStack(settings).catch((error: NodeJS.ErrnoException) => {
-    if (error.syscall !== 'listen') throw error;
-    const cause =
-      error.code === 'EADDRINUSE' ? 'is in use, perhaps by another unjam dev' : `is refused (${error.code})`;
-    throw new Error(`Port ${port} ${cause}. Pass another with --port, or --port 0 for any free one.`);
-  });
+  return startStack(settings).catch(refusePort(port));
 }
 
 async function serve(
@@ -72,13 +70,17 @@ async function serve(
   stopped: Promise<unknown>,
   print: Print,
 ): Promise<void> {
+  let page: Page | undefined;
   try {
+    page = await servePage({ connections: [await connectToLocal(stack)] });
+    const { url } = page;
     const loaded = stack.warmUp().catch((error) => {
       throw new Error(whyNotLoaded(name, error).join('\n'));
     });
-    await Promise.race([stopped, loaded.then(() => announce(stack, name, options)).then(() => stopped)]);
+    await Promise.race([stopped, loaded.then(() => announce(stack, name, url, options)).then(() => stopped)]);
     tellDiscarded(stack, print);
   } finally {
+    await page?.stop();
     await stack.stop();
   }
 }
@@ -117,7 +119,12 @@ function printer(json: boolean | undefined): Print {
   };
 }
 
-function announce({ server, queueUrl, ledgerTable, settings }: Stack, name: string, options: DevOptions): void {
+function announce(
+  { server, queueUrl, ledgerTable, settings }: Stack,
+  name: string,
+  url: string,
+  options: DevOptions,
+): void {
   const { AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION } = OFFLINE_ENVIRONMENT;
   const rows = [
     { AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION },
@@ -126,9 +133,11 @@ function announce({ server, queueUrl, ledgerTable, settings }: Stack, name: stri
   ];
   const { batchSize, timeoutSeconds, visibilityTimeoutSeconds } = settings;
   const unjam = process.env.npm_lifecycle_event === 'unjam' ? 'npm run unjam --' : 'npx unjam';
-  report(options, { type: 'ready', environment: Object.assign({}, ...rows), unset: OVERRIDING, settings }, [
+  report(options, { type: 'ready', url, environment: Object.assign({}, ...rows), unset: OVERRIDING, settings }, [
     `Running ${name} on a local FIFO queue.`,
     `Batch size ${batchSize}, timeout ${timeoutSeconds} s, visibility timeout ${visibilityTimeoutSeconds} s.`,
+    '',
+    `Its page is at ${url}`,
     '',
     'To reach it, paste this into another terminal:',
     '',

@@ -1,0 +1,35 @@
+import { randomUUID } from 'node:crypto';
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { dynamoTable } from '../../lambda/aws/table.js';
+import { toBodyRow } from '../../lambda/core/bodies.js';
+import { NO_HISTORY } from '../../lambda/core/history.js';
+import { toHistoryRow } from '../../lambda/core/history-row.js';
+import { type Verdict, withVerdict } from '../../lambda/core/verdict.js';
+import { localClientOptions } from './offline.js';
+import type { Stack } from './stack.js';
+
+export interface PastLetter {
+  readonly groupId: string;
+  readonly body: string;
+  readonly verdict: Verdict;
+  /** Its id on the queue. @default - a random one */
+  readonly id?: string;
+}
+
+/** Leaves the dead-letter queue and the ledger as if a handler with `keepBodies` had given these up at earlier times. */
+export async function addPastLetters(
+  { server, queue, deadLetterQueue, ledgerTable }: Pick<Stack, 'server' | 'queue' | 'deadLetterQueue' | 'ledgerTable'>,
+  letters: readonly PastLetter[],
+): Promise<void> {
+  const client = new DynamoDBClient(localClientOptions(server.endpoint));
+  const table = dynamoTable(ledgerTable, client);
+  for (const { groupId, body, verdict, id = randomUUID() } of letters) {
+    const attributes = withVerdict(body, {}, { ...verdict, queue: queue.name });
+    deadLetterQueue.send({ groupId, body, deduplicationId: id, attributes });
+    await table.write(
+      toHistoryRow(queue.name, { id, groupId }, { ...NO_HISTORY, version: 1, state: { name: 'settled', verdict } }),
+    );
+    await table.write(toBodyRow(id, body, Date.parse(verdict.at)));
+  }
+  client.destroy();
+}

@@ -1,0 +1,126 @@
+import { CircleAlert, CircleCheck, Pencil } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import type { JsonFault, Request } from '../../../operator/index.js';
+import { NOT_POLLED, useAnswer, WHILE_FILTERING } from '../data/queries.js';
+import { useSession } from '../data/session.js';
+import { Diff } from '../parts/body.js';
+import { Dialog } from '../parts/dialog.js';
+import { isJson, laidOut } from '../parts/json.js';
+import { Notice } from '../parts/states.js';
+import { ACTIONS } from '../words.js';
+import { PlanButton } from './plan-button.js';
+
+interface MendProps {
+  /** The retry or redrive of one message. */
+  readonly request: Request & { readonly action: 'retry' | 'redrive' };
+  /** `null` if it is not known. */
+  readonly body: string | null;
+}
+
+export function MendButton(props: MendProps): VNode | null {
+  const [isOpen, setOpen] = useState(false);
+  // Kept here, so that closing the editor by mistake loses nothing.
+  const [draft, setDraft] = useState<string>();
+  if (useSession().readOnly) return null;
+  return (
+    <>
+      <button type="button" class="button" title="Run it with a body that you correct" onClick={() => setOpen(true)}>
+        <Pencil />
+        Mend the body
+      </button>
+      {isOpen && (
+        <Editor
+          {...props}
+          text={draft ?? laidOut(props.body ?? '')}
+          onInput={setDraft}
+          onClose={() => setOpen(false)}
+        />
+      )}
+    </>
+  );
+}
+
+interface EditorProps extends MendProps {
+  readonly text: string;
+  readonly onInput: (text: string) => void;
+  readonly onClose: () => void;
+}
+
+function Editor({ request, body, text, onInput, onClose }: EditorProps): VNode {
+  const editor = useRef<HTMLTextAreaElement>(null);
+  const [force, setForce] = useState(false);
+  const fault = useAnswer('checkJson', { text }, { ...NOT_POLLED, ...WHILE_FILTERING, gcTime: 0 }).data;
+  const mustBeJson = body !== null && isJson(body);
+  const isChanged = text.trim() !== '' && laidOut(text) !== laidOut(body ?? '');
+
+  function showFault({ offset }: JsonFault): void {
+    editor.current?.focus();
+    editor.current?.setSelectionRange(offset, offset + 1);
+  }
+  return (
+    <Dialog
+      kind="modal wide"
+      eyebrow="Nothing changes until you approve the plan"
+      title="Mend the body"
+      onClose={onClose}
+    >
+      <div class="dialog-body">
+        {body === null && (
+          <Notice tone="info">The ledger has no copy of this body, so write the whole of the new one.</Notice>
+        )}
+        {body?.includes('\r') && (
+          <Notice tone="warning">
+            A browser's editor turns each carriage return into a line feed. To keep them, use the command.
+          </Notice>
+        )}
+        <div class="editor">
+          <label class="field">
+            <span>New body</span>
+            <textarea
+              ref={editor}
+              autofocus
+              spellcheck={false}
+              autocapitalize="off"
+              value={text}
+              onInput={({ currentTarget }) => onInput(currentTarget.value)}
+            />
+          </label>
+          <div class="field">
+            <span>{isChanged ? 'What changes' : 'No changes yet'}</span>
+            <Diff before={body ?? ''} after={text} />
+          </div>
+        </div>
+        <div class="check" role="status">
+          {fault === null && (
+            <span class="good">
+              <CircleCheck /> Valid JSON
+            </span>
+          )}
+          {fault && (
+            <button type="button" class={mustBeJson ? 'danger' : 'neutral'} onClick={() => showFault(fault)}>
+              <CircleAlert /> Not JSON at line {fault.line}, column {fault.column}: {fault.message}
+            </button>
+          )}
+          {fault && mustBeJson && (
+            <label>
+              <input type="checkbox" checked={force} onChange={() => setForce(!force)} /> Use it anyway
+            </label>
+          )}
+        </div>
+      </div>
+      <div class="dialog-foot">
+        <button type="button" class="button" onClick={onClose}>
+          Cancel
+        </button>
+        <PlanButton
+          kind="primary"
+          request={{ ...request, body: text, force: force || undefined }}
+          disabled={!isChanged || (Boolean(fault) && mustBeJson && !force)}
+        >
+          Plan the {ACTIONS[request.action].verb.toLowerCase()}
+        </PlanButton>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,144 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Request } from '../../../operator/index.js';
+import type { Change } from '../../server/changes.js';
+import { go, here } from '../data/address.js';
+import { useAction } from '../data/queries.js';
+import { Body } from '../parts/body.js';
+import { Command } from '../parts/copy.js';
+import { ErrorText } from '../parts/labels.js';
+import { Failed, Notice } from '../parts/states.js';
+import { figure, printable } from '../words.js';
+import { titleOf } from './title.js';
+
+const RATES = [100, 10, 1];
+const MAX_NOTE_LENGTH = 500;
+
+/** A new plan has a new dialog. The note that was typed for the old one is handed on here. */
+let carriedNote = '';
+
+interface PlanFormProps {
+  readonly change: Change;
+  readonly hidden: boolean;
+  readonly onApplied: () => unknown;
+  readonly onCancel: () => void;
+}
+
+/** What a plan will do, and the means to approve it. */
+export function PlanForm({ change, hidden, onApplied, onCancel }: PlanFormProps): VNode | null {
+  const { id, request, preview, count, stage } = change;
+  const [note, setNote] = useState(carriedNote);
+  carriedNote = '';
+  const applying = useAction('apply', onApplied);
+  const planning = useAction('plan', (next) => {
+    carriedNote = note;
+    go(here({ change: next.id }), 'replaceState');
+  });
+  if (hidden) return null;
+
+  const isStale = stage.name === 'stale';
+  const error = applying.error ?? planning.error;
+  const isDestructive = request.action === 'delete' || request.action === 'skip';
+  function apply(event: Event): void {
+    event.preventDefault();
+    applying.mutate({ id, note: note.trim() || undefined, evenIfStale: isStale });
+  }
+  return (
+    <form class="dialog-loaded" onSubmit={apply}>
+      <div class="dialog-body">
+        {isStale && (
+          <Notice tone="warning" title="The queue has changed since this plan was made">
+            <p>Plan again to see how things stand. This plan touches only what it shows, if that is still there.</p>
+          </Notice>
+        )}
+        <div class="prose">
+          {preview.summary.map((line) => (
+            <p key={line}>{line}</p>
+          ))}
+        </div>
+        {preview.warnings.map((warning) => (
+          <Notice key={warning} tone="warning">
+            {warning}
+          </Notice>
+        ))}
+        {'body' in request && request.body !== undefined ? <Body body={request.body} /> : <Touched {...change} />}
+        {!preview.isEmpty && (
+          <div class="fields">
+            <label class="field">
+              <span>
+                Note for the history <i>(optional)</i>
+              </span>
+              <input
+                type="text"
+                placeholder="Why you are doing this"
+                maxLength={MAX_NOTE_LENGTH}
+                value={note}
+                onInput={({ currentTarget }) => setNote(currentTarget.value)}
+              />
+            </label>
+            {count > 1 && <Pace request={request} onChange={planning.mutate} />}
+          </div>
+        )}
+        <div class="field">
+          <span>The same in a terminal</span>
+          <Command command={preview.command} />
+        </div>
+        {error && <Failed problem={error} />}
+      </div>
+      <div class="dialog-foot">
+        <button type="button" class="button" onClick={onCancel}>
+          Cancel
+        </button>
+        <button
+          type="submit"
+          class={`button ${isStale ? '' : isDestructive ? 'primary destructive' : 'primary'}`}
+          disabled={preview.isEmpty || applying.isPending || planning.isPending}
+        >
+          {isStale ? 'Apply it as shown' : titleOf(change)}
+        </button>
+        {isStale && (
+          <button type="button" class="button primary" onClick={() => planning.mutate(request)}>
+            Plan again
+          </button>
+        )}
+      </div>
+    </form>
+  );
+}
+
+function Touched({ preview: { groups, letters }, count }: Change): VNode | null {
+  const rows = groups.length > 0 ? groups : letters;
+  if (rows.length === 0) return null;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a list that scrolls must be within reach of the keyboard
+    <ul class="touched" tabIndex={0} aria-label="What it touches">
+      {rows.map(({ messageId, groupId, error }) => (
+        <li key={messageId}>
+          <code>{printable(groupId)}</code>
+          <ErrorText error={error} />
+        </li>
+      ))}
+      {count > rows.length && <li>and {figure(count - rows.length)} more</li>}
+    </ul>
+  );
+}
+
+function Pace({ request, onChange }: { readonly request: Request; readonly onChange: (next: Request) => void }) {
+  if (request.action !== 'redrive' && request.action !== 'retry') return null;
+  return (
+    <label class="field">
+      <span>Pace</span>
+      <select
+        value={request.rate ?? ''}
+        onChange={({ currentTarget }) => onChange({ ...request, rate: Number(currentTarget.value) || undefined })}
+      >
+        <option value="">Full speed</option>
+        {RATES.map((rate) => (
+          <option key={rate} value={rate}>
+            {rate} a second
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}

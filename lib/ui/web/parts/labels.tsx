@@ -1,0 +1,44 @@
+import type { VNode } from 'preact';
+import type { Diagnosis, GroupState } from '../../../operator/index.js';
+import { useSession } from '../data/session.js';
+import { capitalised, figure, printable, reasonInWords, STATE_TONES } from '../words.js';
+
+export function StateBadge({ state, count }: { readonly state: GroupState; readonly count?: number }): VNode {
+  const { meanings } = useSession();
+  return (
+    <span class={`badge ${STATE_TONES[state]}`} title={capitalised(meanings[state] ?? '')}>
+      {count === undefined ? capitalised(state) : `${figure(count)} ${state}`}
+    </span>
+  );
+}
+
+export function StateBadges({ states }: { readonly states: Readonly<Record<GroupState, number>> }): VNode {
+  const present = (Object.keys(STATE_TONES) as GroupState[]).filter((state) => states[state] > 0);
+  return (
+    <>
+      {present.map((state) => (
+        <StateBadge key={state} state={state} count={present.length > 1 ? states[state] : undefined} />
+      ))}
+    </>
+  );
+}
+
+export function ReasonBadge({ reason }: { readonly reason: Diagnosis['reason'] }): VNode {
+  const { meanings } = useSession();
+  return (
+    <span class="badge neutral" title={capitalised(meanings[reason] ?? '')}>
+      {reasonInWords(reason)}
+    </span>
+  );
+}
+
+/** An error or its pattern, with the error's name set apart. */
+export function ErrorText({ error }: { readonly error: string | null }): VNode {
+  const [, name, message = ''] = /^(?:([\w.]+): )?(.*)$/s.exec(error || 'No error is on record') ?? [];
+  return (
+    <span class="error-text">
+      {name && <b>{name}: </b>}
+      {printable(message)}
+    </span>
+  );
+}

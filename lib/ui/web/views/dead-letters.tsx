@@ -1,0 +1,165 @@
+import { Inbox, Trash2, Undo2 } from 'lucide-preact';
+import type { VNode } from 'preact';
+import type { Filter } from '../../../operator/index.js';
+import { PlanButton } from '../changes/plan-button.js';
+import { here, useAddress } from '../data/address.js';
+import { useAnswer, WHILE_FILTERING } from '../data/queries.js';
+import type { Output } from '../data/server.js';
+import { useSession } from '../data/session.js';
+import { CauseRow, LetterCauses } from '../parts/causes.js';
+import { ErrorText, ReasonBadge } from '../parts/labels.js';
+import { Link } from '../parts/link.js';
+import {
+  ChoiceFilter,
+  Heading,
+  NoMatch,
+  Pager,
+  pageIn,
+  TextFilter,
+  Tick,
+  useFilter,
+  useSelection,
+} from '../parts/lists.js';
+import { Empty, Loaded } from '../parts/states.js';
+import { Time } from '../parts/time.js';
+import { counted, figure, printable } from '../words.js';
+import { Unlisted } from './unlisted.js';
+
+const PERIODS = [
+  ['', 'Any time'],
+  ['1', 'Last hour'],
+  ['6', 'Last 6 hours'],
+  ['24', 'Last day'],
+  ['168', 'Last week'],
+] as const;
+
+export function DeadLetters(): VNode {
+  const { params } = useAddress();
+  const filter = useFilter();
+  const causes = useAnswer('causes', {});
+  const letters = useAnswer('deadLetters', { filter, page: pageIn(params) }, WHILE_FILTERING);
+  const hrefOf = (cause?: string): string => here({ cause, page: undefined });
+  return (
+    <>
+      <Heading title="Dead letters">
+        Messages that the handler gave up on. A redrive sends them back, to the end of their groups.
+      </Heading>
+      <Loaded answer={causes}>
+        {(found) => (
+          <>
+            <Unlisted count={found.unexplained} />
+            {found.listed + found.unexplained === 0 && (
+              <div class="card">
+                <Empty icon={Inbox} tone="good" title="No dead letters">
+                  <p>A message appears here, with its error, when it has used up its attempts.</p>
+                </Empty>
+              </div>
+            )}
+            {found.listed > 0 && (
+              <div class="split">
+                <nav class="card causes" aria-label="Causes">
+                  <CauseRow href={hrefOf()} isCurrent={!filter.cause} count={found.listed} title={<b>All causes</b>} />
+                  <LetterCauses causes={found.causes} hrefOf={hrefOf} current={filter.cause} />
+                </nav>
+                <section class="card list" aria-label="Letters" aria-busy={letters.isPlaceholderData}>
+                  <div class="filters">
+                    <TextFilter name="group" label="Group" />
+                    <TextFilter name="error" label="Error contains" />
+                    <ChoiceFilter name="hours" label="Period" choices={PERIODS} />
+                  </div>
+                  <Loaded answer={letters} isQuiet={causes.isError}>
+                    {(page) => <LetterList found={page} filter={filter} isBehind={letters.isPlaceholderData} />}
+                  </Loaded>
+                </section>
+              </div>
+            )}
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+interface ListProps {
+  readonly found: Output<'deadLetters'>;
+  readonly filter: Filter;
+  /** The rows are still those of the last filter. */
+  readonly isBehind: boolean;
+}
+
+function LetterList({ found, filter, isBehind }: ListProps): VNode {
+  const { rows, total } = found;
+  const { readOnly } = useSession();
+  const selection = useSelection(rows);
+  const { ids } = selection;
+  if (total === 0) return <NoMatch view="dead-letters" />;
+
+  const chosen = ids.length > 0 ? { id: ids } : filter;
+  const which = ids.length > 0 ? `${ids.length} selected` : total > 1 ? `all ${figure(total)}` : '';
+  return (
+    <>
+      <div class="card-head">
+        <h2>{counted(total, 'dead letter')}</h2>
+        <div class="buttons">
+          {Object.values(chosen).some(Boolean) && (
+            <PlanButton
+              request={{ action: 'delete', filter: chosen }}
+              icon={Trash2}
+              disabled={isBehind}
+              kind="destructive"
+            >
+              Delete {which}
+            </PlanButton>
+          )}
+          <PlanButton
+            request={{ action: 'redrive', filter: chosen }}
+            icon={Undo2}
+            disabled={isBehind}
+            kind="primary"
+            title="Send them back to the queue"
+          >
+            Redrive {which}
+          </PlanButton>
+        </div>
+      </div>
+      <table>
+        <thead>
+          <tr>
+            {!readOnly && (
+              <th class="narrow">
+                <Tick selection={selection} />
+              </th>
+            )}
+            <th>Group and error</th>
+            <th>Reason</th>
+            <th class="numeric">When</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((letter) => (
+            <tr key={letter.messageId}>
+              {!readOnly && (
+                <td class="narrow">
+                  <Tick selection={selection} row={letter} />
+                </td>
+              )}
+              <td class="main">
+                <Link class="row-link" href={here({ 'open-message': letter.messageId })}>
+                  {printable(letter.groupId)}
+                </Link>
+                <ErrorText error={letter.error} />
+              </td>
+              <td>
+                <ReasonBadge reason={letter.reason} />
+              </td>
+              <td class="numeric">
+                <Time at={letter.at} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <Pager {...found} />
+    </>
+  );
+}

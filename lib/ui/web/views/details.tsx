@@ -1,0 +1,228 @@
+// One message, in a drawer over any view.
+import { CircleCheck, RotateCw, SkipForward, Trash2, Undo2 } from 'lucide-preact';
+import type { ComponentChildren, VNode } from 'preact';
+import type { Bodies, DeadLetter, StuckGroup } from '../../../operator/index.js';
+import { MendButton } from '../changes/mend.js';
+import { PlanButton } from '../changes/plan-button.js';
+import { go, here, toView } from '../data/address.js';
+import { useAction, useAnswer } from '../data/queries.js';
+import { useSession } from '../data/session.js';
+import { Body, Diff } from '../parts/body.js';
+import { CopyButton } from '../parts/copy.js';
+import { Dialog } from '../parts/dialog.js';
+import { ErrorText, ReasonBadge, StateBadge } from '../parts/labels.js';
+import { Link } from '../parts/link.js';
+import { Empty, Failed, Loaded, Notice } from '../parts/states.js';
+import { Time } from '../parts/time.js';
+import { capitalised, printable, shortName } from '../words.js';
+import { followersOf } from './groups.js';
+
+const close = (): void => go(here({ 'open-group': undefined, 'open-message': undefined }));
+
+export function GroupDrawer({ groupId }: { readonly groupId: string }): VNode {
+  const answer = useAnswer('group', { groupId });
+  return (
+    <Dialog kind="drawer" eyebrow="Stuck group" title={printable(groupId)} onClose={close}>
+      <div class="dialog-loaded">
+        {answer.error?.code === 'not-found' ? (
+          <Empty icon={CircleCheck} tone="good" title="This group is not stuck now" />
+        ) : (
+          <Loaded answer={answer}>{(group) => <Head key={group.messageId} group={group} bodies={group} />}</Loaded>
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+export function MessageDrawer({ messageId }: { readonly messageId: string }): VNode {
+  const answer = useAnswer('message', { messageId });
+  const { data } = answer;
+  const groupId = data?.place === 'dead' ? data.letter.groupId : data?.place === 'stuck' && data.group.groupId;
+  const eyebrow = data?.place === 'dead' ? 'Dead letter of the group' : groupId ? 'Stuck group' : undefined;
+  return (
+    <Dialog kind="drawer" eyebrow={eyebrow} title={groupId ? printable(groupId) : 'Message'} onClose={close}>
+      <div class="dialog-loaded">
+        <Loaded answer={answer}>
+          {(message) => {
+            if (message.place === 'stuck') return <Head group={message.group} bodies={message} />;
+            if (message.place === 'dead') return <Letter letter={message.letter} bodies={message} />;
+            return (
+              <Empty icon={CircleCheck} title="This message is neither stuck nor dead now">
+                <p>It has succeeded, or its dead letter was redriven or removed.</p>
+              </Empty>
+            );
+          }}
+        </Loaded>
+      </div>
+    </Dialog>
+  );
+}
+
+function Head({ group, bodies }: { readonly group: StuckGroup; readonly bodies: Bodies }): VNode {
+  const { groupId, messageId, state, pending, attempt, attempts, sentAt, nextRun, giveUpAt } = group;
+  const { meanings, readOnly } = useSession();
+  // With the id, a plan is refused if another message leads the group by now.
+  const target = { groups: [groupId], filter: { id: [messageId] }, wait: true };
+  return (
+    <>
+      <div class="dialog-body">
+        <p class="verdict">
+          <StateBadge state={state} /> {capitalised(meanings[state] ?? '')}
+        </p>
+        {pending && (
+          <Notice tone="info" title={`A ${pending.action} is pending`}>
+            <p>
+              {pending.by ? shortName(pending.by) : 'An operator'} asked for it <Time at={pending.at} />
+              {pending.note ? `: “${pending.note}”` : '.'}
+            </p>
+          </Notice>
+        )}
+        <ErrorField error={group.error} />
+        <BodyField {...bodies} />
+        <dl class="facts">
+          <Fact name="Attempt">{attempt > 0 && `${attempt} of ${attempts}`}</Fact>
+          <Fact name="Reason">{group.reason && <ReasonBadge reason={group.reason} />}</Fact>
+          <Fact name="Messages behind it">{followersOf(group)}</Fact>
+          <Fact name="Sent">{sentAt && <Time at={sentAt} />}</Fact>
+          <Fact name="Stuck since">
+            <Time at={group.since} />
+          </Fact>
+          <Fact name="Next run">{nextRun && <Time at={nextRun} />}</Fact>
+          <Fact name={state === 'closed' ? 'First letter expires' : 'Given up'}>
+            {giveUpAt && <Time at={giveUpAt} />}
+          </Fact>
+          <MessageFacts {...group} />
+        </dl>
+      </div>
+      <div class="dialog-foot" hidden={readOnly}>
+        <PlanButton
+          request={{ action: 'skip', ...target }}
+          icon={SkipForward}
+          title="Let the group go on without this message"
+        >
+          Skip
+        </PlanButton>
+        <MendButton request={{ action: 'retry', ...target }} body={bodies.mendedBody ?? bodies.body} />
+        <PlanButton
+          request={{ action: 'retry', ...target }}
+          icon={RotateCw}
+          kind="primary"
+          title="Run it again now, as it is"
+        >
+          Retry
+        </PlanButton>
+      </div>
+    </>
+  );
+}
+
+function Letter({ letter, bodies }: { readonly letter: DeadLetter; readonly bodies: Bodies }): VNode {
+  const { meanings, readOnly } = useSession();
+  const filter = { id: [letter.messageId] };
+  const peeking = useAction('peek');
+  const body = bodies.body ?? peeking.data?.letters[0]?.body ?? null;
+  return (
+    <>
+      <div class="dialog-body">
+        <p class="verdict">
+          <ReasonBadge reason={letter.reason} /> {capitalised(meanings[letter.reason] ?? '')}
+        </p>
+        <ErrorField error={letter.error} />
+        <BodyField body={body} mendedBody={bodies.mendedBody}>
+          {peeking.data && <p>SQS did not show it either. It shows only the first ten letters of a group.</p>}
+          {!readOnly && (
+            <button
+              type="button"
+              class="button"
+              aria-busy={peeking.isPending}
+              onClick={() => peeking.isPending || peeking.mutate({ filter })}
+            >
+              Read it from the queue
+            </button>
+          )}
+        </BodyField>
+        {peeking.error && <Failed problem={peeking.error} />}
+        <dl class="facts">
+          <Fact name="Dead-lettered">
+            <Time at={letter.at} />
+          </Fact>
+          <Fact name="Attempts">{letter.attempts}</Fact>
+          <Fact name="Skipped by">{letter.by && shortName(letter.by)}</Fact>
+          <Fact name="Cause">
+            <Link href={toView('dead-letters', { cause: letter.cause })}>All letters with this cause</Link>
+          </Fact>
+          <MessageFacts {...letter} />
+        </dl>
+      </div>
+      <div class="dialog-foot" hidden={readOnly}>
+        <PlanButton request={{ action: 'delete', filter }} icon={Trash2} kind="destructive">
+          Delete
+        </PlanButton>
+        <MendButton request={{ action: 'redrive', filter }} body={body} />
+        <PlanButton
+          request={{ action: 'redrive', filter }}
+          icon={Undo2}
+          kind="primary"
+          title="Send it back to the queue, as it is"
+        >
+          Redrive
+        </PlanButton>
+      </div>
+    </>
+  );
+}
+
+function ErrorField({ error }: { readonly error: string | null }): VNode {
+  return (
+    <div class="field">
+      <span>Error</span>
+      <p class="error-box">
+        <ErrorText error={error} />
+      </p>
+    </div>
+  );
+}
+
+/** `children` are the ways to get a body of which the ledger has no copy. */
+function BodyField({ body, mendedBody, children }: Bodies & { readonly children?: ComponentChildren }): VNode {
+  return (
+    <div class="field">
+      <span>{mendedBody === null ? 'Body' : 'Body, as an operator has mended it'}</span>
+      {mendedBody !== null && <Diff before={body ?? ''} after={mendedBody} />}
+      {mendedBody === null && body !== null && <Body body={body} />}
+      {mendedBody === null && body === null && (
+        <div class="absent">
+          <p>
+            The ledger has no copy. It keeps the body of a held message, and with <code>keepBodies</code> those of
+            spared messages and dead letters too.
+          </p>
+          {children}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Fact({ name, children }: { readonly name: string; readonly children: ComponentChildren }): VNode | null {
+  if (children === null || children === undefined || children === false) return null;
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}
+
+function MessageFacts({ messageId, groupId }: { readonly messageId: string; readonly groupId: string }): VNode {
+  return (
+    <>
+      <Fact name="History">
+        <Link href={toView('history', { group: groupId })}>Changes to this group</Link>
+      </Fact>
+      <Fact name="Message id">
+        <code>{messageId}</code>
+        <CopyButton text={messageId} what="the id" />
+      </Fact>
+    </>
+  );
+}

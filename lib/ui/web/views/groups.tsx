@@ -1,0 +1,174 @@
+import { ListChecks, RotateCw, SkipForward } from 'lucide-preact';
+import type { VNode } from 'preact';
+import type { GroupFilter, GroupState, StuckGroup } from '../../../operator/index.js';
+import { PlanButton } from '../changes/plan-button.js';
+import { here, useAddress } from '../data/address.js';
+import { useAnswer, WHILE_FILTERING } from '../data/queries.js';
+import type { Output } from '../data/server.js';
+import { useSession } from '../data/session.js';
+import { CauseRow, GroupCauses } from '../parts/causes.js';
+import { ErrorText, StateBadge } from '../parts/labels.js';
+import { Link } from '../parts/link.js';
+import {
+  ChoiceFilter,
+  Heading,
+  NoMatch,
+  Pager,
+  pageIn,
+  TextFilter,
+  Tick,
+  useFilter,
+  useSelection,
+} from '../parts/lists.js';
+import { Empty, Loaded } from '../parts/states.js';
+import { Time } from '../parts/time.js';
+import { capitalised, counted, figure, printable, STATE_TONES } from '../words.js';
+
+const STATES = Object.keys(STATE_TONES) as GroupState[];
+
+export function Groups(): VNode {
+  const { params } = useAddress();
+  const filter = { ...useFilter(), state: STATES.find((state) => state === params.state) };
+  const answer = useAnswer('groups', { filter, page: pageIn(params) }, WHILE_FILTERING);
+  const hrefOf = (cause?: string): string => here({ cause, page: undefined });
+  return (
+    <>
+      <Heading title="Stuck groups">
+        The first message of each has failed, and the messages behind it wait to keep their order.
+      </Heading>
+      <Loaded answer={answer}>
+        {(found) =>
+          found.all === 0 ? (
+            <div class="card">
+              <Empty icon={ListChecks} tone="good" title="Every group is moving">
+                <p>A group appears here while its first message waits for a retry or for you.</p>
+              </Empty>
+            </div>
+          ) : (
+            <div class="split">
+              <nav class="card causes" aria-label="Causes">
+                <CauseRow href={hrefOf()} isCurrent={!filter.cause} count={found.all} title={<b>All causes</b>} />
+                <GroupCauses causes={found.causes} hrefOf={hrefOf} current={filter.cause} />
+              </nav>
+              <GroupList found={found} filter={filter} isBehind={answer.isPlaceholderData} />
+            </div>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+interface ListProps {
+  readonly found: Output<'groups'>;
+  readonly filter: GroupFilter;
+  /** The rows are still those of the last filter. */
+  readonly isBehind: boolean;
+}
+
+function GroupList({ found, filter, isBehind }: ListProps): VNode {
+  const { rows, total, states } = found;
+  const { readOnly } = useSession();
+  const selection = useSelection(rows);
+  const { ids } = selection;
+  const chosen = ids.length > 0 ? { id: ids } : filter;
+  const which = ids.length > 0 ? `${ids.length} selected` : total > 1 ? `all ${figure(total)}` : '';
+  const choices = STATES.map((state) => [state, `${capitalised(state)} (${figure(states[state])})`] as const);
+  return (
+    <section class="card list" aria-label="Groups" aria-busy={isBehind}>
+      <div class="filters">
+        <TextFilter name="group" label="Group" />
+        <TextFilter name="error" label="Error contains" />
+        <ChoiceFilter name="state" label="State" choices={[['', 'Any state'], ...choices]} />
+      </div>
+      {total === 0 ? (
+        <NoMatch view="groups" />
+      ) : (
+        <>
+          <div class="card-head">
+            <h2>{counted(total, 'group')}</h2>
+            <div class="buttons">
+              <PlanButton
+                request={{ action: 'skip', filter: chosen }}
+                icon={SkipForward}
+                disabled={isBehind}
+                title="Dead-letter the first message, so that the group goes on without it"
+              >
+                Skip {which}
+              </PlanButton>
+              <PlanButton
+                request={{ action: 'retry', filter: chosen }}
+                icon={RotateCw}
+                disabled={isBehind}
+                kind="primary"
+                title="Run the first message again now"
+              >
+                Retry {which}
+              </PlanButton>
+            </div>
+          </div>
+          <table>
+            <thead>
+              <tr>
+                {!readOnly && (
+                  <th class="narrow">
+                    <Tick selection={selection} />
+                  </th>
+                )}
+                <th>Group and error</th>
+                <th>State</th>
+                <th class="numeric">Behind it</th>
+                <th class="numeric">Stuck for</th>
+              </tr>
+            </thead>
+            <tbody>
+              {rows.map((group) => (
+                <tr key={group.messageId}>
+                  {!readOnly && (
+                    <td class="narrow">
+                      <Tick selection={selection} row={group} />
+                    </td>
+                  )}
+                  <td class="main">
+                    <Link class="row-link" href={here({ 'open-group': group.groupId })}>
+                      {printable(group.groupId)}
+                    </Link>
+                    <ErrorText error={group.error} />
+                  </td>
+                  <td>
+                    <StateBadge state={group.state} />
+                    <small>
+                      <NextStep group={group} />
+                    </small>
+                  </td>
+                  <td class="numeric" data-unit=" behind it">
+                    {followersOf(group)}
+                  </td>
+                  <td class="numeric">
+                    <Time at={group.since} bare />
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+          <Pager {...found} />
+        </>
+      )}
+    </section>
+  );
+}
+
+export const followersOf = ({ followers, mayHaveMore }: StuckGroup): string =>
+  figure(followers) + (mayHaveMore ? '+' : '');
+
+export function NextStep({ group: { pending, overdue, nextRun } }: { readonly group: StuckGroup }): VNode {
+  if (pending) return <>{pending.action} is pending</>;
+  if (overdue) return <>overdue</>;
+  return nextRun ? (
+    <>
+      runs <Time at={nextRun} />
+    </>
+  ) : (
+    <>waits for you</>
+  );
+}

@@ -1,0 +1,157 @@
+import { CircleCheck, Inbox, ListChecks, Pause } from 'lucide-preact';
+import type { ComponentChildren, VNode } from 'preact';
+import type { Status } from '../../../operator/index.js';
+import { PlanButton } from '../changes/plan-button.js';
+import { toView } from '../data/address.js';
+import { useAnswer } from '../data/queries.js';
+import type { Output } from '../data/server.js';
+import { GroupCauses, LetterCauses } from '../parts/causes.js';
+import { LettersChart } from '../parts/chart.js';
+import { Link } from '../parts/link.js';
+import { Empty, Failed, Loaded } from '../parts/states.js';
+import { Time } from '../parts/time.js';
+import { capitalised, counted, figure, shortName } from '../words.js';
+import { Troubles } from './troubles.js';
+
+const CAUSES_SHOWN = 5;
+
+export function Overview(): VNode {
+  const status = useAnswer('status', {});
+  // Asked beside the status, and not after it.
+  const causes = useAnswer('causes', {});
+  return (
+    <Loaded answer={status}>
+      {(value) => (
+        <>
+          <Headline status={value} />
+          <Troubles troubles={value.troubles} />
+          <Figures status={value} />
+          <div class="panels">
+            <Panel title="Dead letters" href={toView('dead-letters')}>
+              <Loaded answer={causes} isQuiet={status.isError}>
+                {(found) => <Letters causes={found} />}
+              </Loaded>
+            </Panel>
+            <Panel title="Stuck groups" href={toView('groups')}>
+              <Stuck stuck={value.stuck} />
+            </Panel>
+          </div>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Headline({ status }: { readonly status: Status }): VNode {
+  const { troubles, consumer, outage, stuck, deadLettered } = status;
+  const urgent = troubles.filter(({ needsOperator }) => needsOperator).length;
+  const problems = [consumer, outage, deadLettered].flatMap(({ problem }) => problem ?? []);
+  const isAllRead = problems.length === 0 && !stuck.problem;
+  const calm =
+    troubles.length > 0 ? 'Some messages are waiting' : isAllRead ? 'All is well' : 'Not everything could be read';
+  const { state, since, by, note } = consumer.value ?? {};
+  return (
+    <>
+      <div class="headline">
+        <div class="heading">
+          <h1>
+            {troubles.length === 0 && isAllRead && <CircleCheck class="good" />}
+            {urgent > 0 ? `${counted(urgent, 'thing needs', 'things need')} you` : calm}
+          </h1>
+          {state && (
+            <p>
+              <span class={`dot ${state === 'running' ? 'good' : 'warning'}`} />
+              {state === 'none' ? 'No consumer reads this queue' : `The consumer is ${state}`}
+              {since && (
+                <>
+                  {' '}
+                  since <Time at={since} />
+                </>
+              )}
+              {by && `, by ${shortName(by)}`}
+              {note && `: “${note}”`}
+            </p>
+          )}
+        </div>
+        {state === 'running' && (
+          <PlanButton request={{ action: 'pause' }} icon={Pause} title="Stop delivering messages until you resume">
+            Pause
+          </PlanButton>
+        )}
+      </div>
+      {[...new Map(problems.map((problem) => [problem.message, problem]))]
+        .filter(([message]) => message !== stuck.problem?.message)
+        .map(([message, problem]) => (
+          <Failed key={message} problem={problem} />
+        ))}
+    </>
+  );
+}
+
+function Figures({ status: { waiting, inFlight, stuck, deadLettered } }: { readonly status: Status }): VNode {
+  const figures: [string, number | null | undefined, string][] = [
+    ['waiting', waiting, 'in the queue, not yet delivered'],
+    ['in flight', inFlight, 'running, or stuck in their group'],
+    ['stuck groups', stuck.value?.total, 'wait on their first message'],
+    ['dead letters', deadLettered.value, 'gave up, and can be redriven'],
+  ];
+  return (
+    <dl class="figures card">
+      {figures.map(([name, count, meaning]) => (
+        <div key={name}>
+          <dt>{capitalised(name)}</dt>
+          <dd>
+            <b>{typeof count === 'number' ? figure(count) : 'Unknown'}</b>
+            <span>{meaning}</span>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Panel({ title, href, children }: { title: string; href: string; children: ComponentChildren }): VNode {
+  return (
+    <section class="card panel">
+      <div class="card-head">
+        <h2>{title} by cause</h2>
+        <Link href={href} aria-label={`See all ${title.toLowerCase()}`}>
+          See all
+        </Link>
+      </div>
+      {children}
+    </section>
+  );
+}
+
+function Letters({ causes }: { readonly causes: Output<'causes'> }): VNode {
+  if (causes.listed === 0) {
+    return (
+      <Empty
+        icon={Inbox}
+        tone={causes.total > 0 ? 'neutral' : 'good'}
+        title={causes.total > 0 ? 'The ledger lists none of them' : 'No dead letters'}
+      />
+    );
+  }
+  return (
+    <>
+      <LettersChart causes={causes} />
+      <LetterCauses
+        causes={causes.causes.slice(0, CAUSES_SHOWN)}
+        hrefOf={(cause) => toView('dead-letters', { cause })}
+      />
+    </>
+  );
+}
+
+function Stuck({ stuck }: { readonly stuck: Status['stuck'] }): VNode {
+  if (stuck.problem) return <Failed problem={stuck.problem} />;
+  if (stuck.value.total === 0) return <Empty icon={ListChecks} tone="good" title="Every group is moving" />;
+  return (
+    <GroupCauses
+      causes={stuck.value.causes.slice(0, CAUSES_SHOWN + 2)}
+      hrefOf={(cause) => toView('groups', { cause })}
+    />
+  );
+}
