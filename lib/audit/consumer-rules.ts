@@ -61,13 +61,26 @@ function excessOfPollers(reserved: number, maxPollers: number): Excess | undefin
 
 /** The mapping and its function. */
 export const CONSUMER_RULES: Rules = {
-  'mapping-disabled'({ mappingEnabled, retentionSeconds }) {
+  'mapping-disabled'({ mappingEnabled, disabledBecause, retentionSeconds }) {
     if (mappingEnabled !== false) return;
     const after = retentionSeconds ? ` after ${seconds(retentionSeconds)}` : '';
+    const state = disabledBecause ? `Lambda has disabled the mapping (${disabledBecause})` : 'The mapping is disabled';
+    const enable = disabledBecause ? 'Mend that cause, and then enable' : 'Enable';
     return {
       severity: 'warning',
-      problem: `The mapping is disabled, so it takes nothing from the queue, and messages expire${after}.`,
-      fix: 'Enable the mapping, with "unjam resume" or in its template.',
+      problem: `${state}, so it takes nothing from the queue, and messages expire${after}.`,
+      fix: `${enable} the mapping, with "unjam resume" or in its template.`,
+    };
+  },
+
+  'other-consumer'({ usesFifoHandler, mappingEnabled, otherConsumers = [] }) {
+    if (!usesFifoHandler || !mappingEnabled || otherConsumers.length === 0) return;
+    return {
+      severity: 'error',
+      problem:
+        `The queue also feeds ${otherConsumers.join(' and ')}, which would run a message that this handler has made ` +
+        'wait or held.',
+      fix: 'Delete or disable every mapping of the queue but one. docs/powertools.md has the steps for moving over.',
     };
   },
 

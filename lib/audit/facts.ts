@@ -16,12 +16,16 @@ export interface Facts {
   readonly maxDeadLetterBytes?: number;
 
   readonly mappingEnabled?: boolean;
+  /** Lambda's reason, if it was Lambda that disabled the mapping. */
+  readonly disabledBecause?: string | null;
   readonly batchSize?: number;
   readonly reportBatchItemFailures?: boolean;
   readonly maxConcurrency?: number | null;
   /** Present in provisioned mode, which has this in place of `maxConcurrency`. */
   readonly maxPollers?: number;
   readonly hasEventFilter?: boolean;
+  /** The functions that the queue's other enabled mappings feed. */
+  readonly otherConsumers?: readonly string[];
 
   readonly timeoutSeconds?: number;
   readonly memoryMegabytes?: number;
@@ -33,6 +37,8 @@ export interface Facts {
   readonly usesFifoHandler?: boolean;
 
   readonly ledger?: 'sound' | 'no-index' | 'wrong-key' | 'absent';
+  /** The groups whose hold has a row in the ledger. */
+  readonly holds?: readonly { readonly groupId: string; readonly closedAt?: number }[];
 }
 
 export interface Finding {

@@ -1,5 +1,9 @@
 import { LEDGER_INDEX } from '../../lambda/core/ledger.js';
+import { counted } from '../../lambda/core/text.js';
 import type { Rules } from './facts.js';
+import { describeShortHold, isHoldShort, LENGTHEN_HOLDS, longestWaits } from './longest-waits.js';
+
+const MOST_GROUPS_NAMED = 10;
 
 /** The table that the function's variables name. */
 export const LEDGER_RULES: Rules = {
@@ -24,5 +28,27 @@ export const LEDGER_RULES: Rules = {
         `Deploy the current FifoConsumer, or add the global secondary index ${name} with the string keys ` +
         `${partitionKey} and ${sortKey} and all attributes, as docs/sam-terraform.md shows.`,
     };
+  },
+
+  'standing-holds'({ holds = [] }) {
+    if (holds.length === 0) return;
+    const named = holds
+      .slice(0, MOST_GROUPS_NAMED)
+      .map(({ groupId, closedAt }) => `${groupId} (${closedAt === undefined ? 'held' : 'closed'})`);
+    const more = holds.length > named.length ? `, and ${holds.length - named.length} more` : '';
+    return {
+      severity: 'warning',
+      problem:
+        `A hold stands on ${counted(holds.length, 'group')}: ${named.join(', ')}${more}. Only a handler that can hold ` +
+        "looks for holds, so one without 'hold' or holdOn in its options would let these groups go on.",
+      fix: 'See them with "unjam groups", and retry or skip each before you remove holds from the handler.',
+    };
+  },
+
+  // A handler's options cannot be seen from outside, but a hold in its ledger shows that it holds.
+  'short-hold'(facts) {
+    const waits = facts.holds?.length ? longestWaits(facts) : undefined;
+    if (!waits || !isHoldShort(waits)) return;
+    return { severity: 'warning', problem: describeShortHold(waits), fix: LENGTHEN_HOLDS };
   },
 };

@@ -7,7 +7,7 @@ import {
 import type { Facts } from '../../audit/index.js';
 import { unsupportedModeOf } from '../../audit/modes.js';
 import { LAMBDA } from '../../audit/ranges.js';
-import { isPaused, listMappings } from './mappings.js';
+import { isPaused, listMappings, reasonOf } from './mappings.js';
 
 /** A function that a mapping feeds from the queue. */
 export interface MappedFunction {
@@ -16,7 +16,7 @@ export interface MappedFunction {
 }
 
 /** Told what could not be looked at. The facts about it stay unknown, and no rule fires on them. */
-export type OnUnchecked = (what: string, error: unknown) => void;
+export type OnUnchecked = (what: string, error: unknown) => undefined;
 
 export async function readConsumers(
   client: LambdaClient,
@@ -27,7 +27,11 @@ export async function readConsumers(
   for (const mapping of await listMappings(client, queueArn)) {
     consumers.push(await readConsumer(client, mapping, onUnchecked));
   }
-  return consumers;
+  const enabled = consumers.filter(({ facts }) => facts.mappingEnabled);
+  return consumers.map((consumer) => {
+    const otherConsumers = enabled.filter((other) => other !== consumer).map(({ functionName }) => functionName);
+    return { ...consumer, facts: { ...consumer.facts, otherConsumers } };
+  });
 }
 
 async function readConsumer(
@@ -38,7 +42,7 @@ async function readConsumer(
   const { FunctionArn = '' } = mapping;
   const parts = FunctionArn.split(':');
   const functionName = parts.slice(6).join(':');
-  const unchecked = (what: string) => (error: unknown) => void onUnchecked(`the ${what} of ${functionName}`, error);
+  const unchecked = (what: string) => (error: unknown) => onUnchecked(`the ${what} of ${functionName}`, error);
 
   // A mapping can name a version or an alias, but a reservation belongs to the function as a whole.
   const [configuration, concurrency] = await Promise.all([
@@ -71,6 +75,7 @@ function factsOf(mapping: EventSourceMappingConfiguration): Facts {
   const { State, FunctionResponseTypes = [], ProvisionedPollerConfig: pollers = {} } = mapping;
   return {
     mappingEnabled: !isPaused({ State }),
+    disabledBecause: reasonOf(mapping),
     batchSize: mapping.BatchSize,
     reportBatchItemFailures: FunctionResponseTypes.includes('ReportBatchItemFailures'),
     maxConcurrency: mapping.ScalingConfig?.MaximumConcurrency ?? null,

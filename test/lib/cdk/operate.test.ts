@@ -38,12 +38,15 @@ function authorisation({ service, action, input }) {
   return `${service}:${action.replace(/Batch$/, '')} on ${resource}`;
 }
 
+const NEEDS_NO_PERMISSION = 'GetCallerIdentity';
+
 /** Every SDK call that is written in the commands' source. */
 function actionsInTheSource() {
   const files = readdirSync(join(ROOT, 'lib'), { recursive: true }).filter((name) => name.endsWith('.ts'));
   const source = files.map((name) => readFileSync(join(ROOT, 'lib', name), 'utf8')).join('\n');
   const calls = source.matchAll(/new (?:\w+\.)?(\w+?)(?:Batch)?Command\(|paginate(\w+)\(/g);
-  return new Set([...calls].map(([, command, paginated]) => command ?? paginated));
+  const actions = [...calls].map(([, command, paginated]) => command ?? paginated);
+  return new Set(actions.filter((action) => action !== NEEDS_NO_PERMISSION));
 }
 
 test('grantOperate allows what the commands call, on those resources, and nothing else', async () => {
@@ -62,7 +65,9 @@ test('grantOperate allows what the commands call, on those resources, and nothin
   jest.spyOn(mapping, 'poll').mockImplementation(() => {});
   const options = Object.assign(mapping.options, { variables: env });
   const called = new Set();
-  local.server.intercept((call) => void called.add(authorisation(call)));
+  local.server.intercept((call) => {
+    if (call.action !== NEEDS_NO_PERMISSION) called.add(authorisation(call));
+  });
 
   for (const command of [
     `status --queue-url ${queue.name}`,
@@ -75,6 +80,8 @@ test('grantOperate allows what the commands call, on those resources, and nothin
     'outage dismiss --yes',
     'pause',
     'resume',
+    'find bad',
+    'history',
     'dlq summary',
     'dlq list',
     'dlq redrive --group x --yes',

@@ -1,3 +1,6 @@
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { dynamoTable } from '../../../lambda/aws/table.js';
+import { toNextHoldRow } from '../../../lambda/core/hold.js';
 import { toEnvironment } from '../../../lambda/core/settings.js';
 import { useFakeAws } from './fake-aws.js';
 import { useCommandInProcess } from './in-process.js';
@@ -32,8 +35,8 @@ test("another's consumer gets each warning with its numbers and its fix", async 
 });
 
 /** A FifoConsumer with a backstop of 100, whose variables name `ledgerTable`. */
-function fifoConsumer(ledgerTable) {
-  const limits = { visibilityTimeoutSeconds: 180, retentionSeconds: 1_209_600 };
+function fifoConsumer(ledgerTable, retentionSeconds = 1_209_600) {
+  const limits = { visibilityTimeoutSeconds: 180, retentionSeconds };
   const mapping = { BatchSize: 10, FunctionResponseTypes: ['ReportBatchItemFailures'] };
   const configuration = { Timeout: 30 };
   const made = consumed(limits, mapping, configuration, {});
@@ -53,6 +56,54 @@ test('a sound FifoConsumer has no findings, and is told how long it can wait', a
     longestWaits: [{ functionName: 'ship:live', outageSeconds: expect.any(Number), holdSeconds: expect.any(Number) }],
     unchecked: [],
   });
+});
+
+describe('holds', () => {
+  async function hold({ queue }, table, groupId, fields) {
+    const credentials = { accessKeyId: 'test', secretAccessKey: 'test' };
+    const client = new DynamoDBClient({ endpoint: local.server.endpoint, region: 'us-east-1', credentials });
+    const held = fields && { messageId: groupId, sequenceNumber: '1', since: 1, error: 'Error: bad', ...fields };
+    await dynamoTable(table, client).write(toNextHoldRow(queue.name, groupId, 0, held));
+  }
+
+  test('that stand are listed, held and closed alike, and one that was cleared is not', async () => {
+    await local.server.createLedger('holding');
+    const made = fifoConsumer('holding');
+    await hold(made, 'holding', 'account-1', {});
+    await hold(made, 'holding', 'account-2', { closedAt: 2 });
+    await hold(made, 'holding', 'account-3', undefined);
+    const { findings } = await made.json('doctor');
+    expect(findings).toMatchObject([{ id: 'standing-holds', severity: 'warning' }]);
+    expect(findings[0].problem.match(/account-\d \(\w+\)/g).sort()).toEqual(['account-1 (held)', 'account-2 (closed)']);
+  });
+
+  test('that the queue would end within a day have their figure, which is a warning only once one stands', async () => {
+    await local.server.createLedger('brief');
+    const made = fifoConsumer('brief', 86_400);
+    expect((await made.unjam('doctor')).stdout).toMatch(/17 hours in\s+a\s+hold.*0 errors and 0 warnings/s);
+    await hold(made, 'brief', 'account-1', {});
+    expect((await made.json('doctor')).findings).toContainEqual(
+      expect.objectContaining({ id: 'short-hold', problem: expect.stringContaining('17 hours') }),
+    );
+  });
+});
+
+test.each([
+  ['is an error', 'Enabled', ['other-consumer']],
+  ['is none while it is disabled', 'Disabled', []],
+])("another function's mapping on the handler's queue %s", async (_, State, ids) => {
+  await local.server.createLedger(State);
+  const { unjam, queue } = fifoConsumer(State);
+  aws.mappings.push({ EventSourceArn: queue.arn, FunctionArn: `${ARN}-old`, State });
+  const { findings } = JSON.parse((await unjam('doctor --json')).stdout);
+  expect(idsIn({ findings: findings.filter(({ severity }) => severity === 'error') })).toEqual(ids);
+});
+
+test("a mapping that Lambda has disabled is shown with Lambda's reason", async () => {
+  const { json } = consumed({}, { State: 'Disabled', StateTransitionReason: 'The function was not found' }, {}, {});
+  expect((await json('doctor')).findings).toContainEqual(
+    expect.objectContaining({ id: 'mapping-disabled', problem: expect.stringContaining('The function was not found') }),
+  );
 });
 
 test('a ledger from before the index is a warning', async () => {
