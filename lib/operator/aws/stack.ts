@@ -3,7 +3,8 @@ import {
   DescribeStacksCommand,
   paginateListStackResources,
 } from '@aws-sdk/client-cloudformation';
-import { GetEventSourceMappingCommand, LambdaClient } from '@aws-sdk/client-lambda';
+import { GetEventSourceMappingCommand, GetFunctionConfigurationCommand, LambdaClient } from '@aws-sdk/client-lambda';
+import { VARIABLES } from '../../../lambda/core/settings.js';
 import { queueNameOf } from '../../../lambda/core/sqs.js';
 import { OUTPUTS } from '../../cdk/outputs.js';
 import { isDenied } from '../../sqs/faults.js';
@@ -12,10 +13,10 @@ import type { Address } from '../types/index.js';
 import type { ClientSettings } from './clients.js';
 import { queueUrlOf } from './queue-name.js';
 
-interface ConsumerResources {
-  readonly mappingId: string;
-  readonly ledgerTable: string;
-}
+/** A mapping that is a FifoConsumer's, or that is one if its function names one of `ledgerTables`. */
+type Candidate =
+  | { readonly mappingId: string; readonly ledgerTable: string }
+  | { readonly mappingId: string; readonly ledgerTables: readonly string[] };
 
 type PassOver = (error: Error) => [];
 
@@ -51,8 +52,11 @@ export async function consumersOf(stack: string, settings: ClientSettings): Prom
     denials.push(error);
     return [];
   };
-  const consumers = await consumersIn(stack, client, passOver);
-  const addresses = (await Promise.all(consumers.map((one) => addressOf(one, settings).catch(passOver)))).flat();
+  const addresses: Address[] = [];
+  // One at a time, since Lambda allows an account 15 such calls a second.
+  for (const candidate of await candidatesIn(stack, client, passOver)) {
+    addresses.push(...(await addressesOf(candidate, settings).catch(passOver)));
+  }
   if (addresses.length === 0 && denials.length > 0) throw denials[0];
   return addresses;
 }
@@ -69,13 +73,12 @@ async function outputsOf(stack: string, client: CloudFormationClient): Promise<M
   return new Map(Stacks[0]?.Outputs?.map(({ OutputKey, OutputValue }) => [OutputKey, OutputValue]));
 }
 
-/** A FifoConsumer shows as a `Mapping` and a `Ledger` under one path. Nested stacks are searched too. */
-async function consumersIn(
-  stack: string,
-  client: CloudFormationClient,
-  passOver: PassOver,
-): Promise<ConsumerResources[]> {
-  const consumers: ConsumerResources[] = [];
+/**
+ * A FifoConsumer shows as a `Mapping` and a `Ledger` under one path. With the prop `function`, the mapping keeps the id
+ * that it had before, so a `Ledger` that is left over may belong to any other mapping. Nested stacks are searched too.
+ */
+async function candidatesIn(stack: string, client: CloudFormationClient, passOver: PassOver): Promise<Candidate[]> {
+  const candidates: Candidate[] = [];
   const mappings: [path: string, id: string][] = [];
   const tables = new Map<string, string>();
   for await (const page of paginateListStackResources({ client }, { StackName: stack })) {
@@ -83,24 +86,43 @@ async function consumersIn(
       if (!id) continue;
       const path = LogicalResourceId.replace(HASH, '');
       if (ResourceType === 'AWS::CloudFormation::Stack')
-        consumers.push(...(await consumersIn(id, client, passOver).catch(passOver)));
+        candidates.push(...(await candidatesIn(id, client, passOver).catch(passOver)));
       if (ResourceType === 'AWS::DynamoDB::Table' && path.endsWith('Ledger')) tables.set(stemOf(path), id);
-      if (ResourceType === 'AWS::Lambda::EventSourceMapping' && path.endsWith('Mapping')) mappings.push([path, id]);
+      if (ResourceType === 'AWS::Lambda::EventSourceMapping') mappings.push([path, id]);
     }
   }
+  const tableBeside = (path: string) => (path.endsWith('Mapping') ? tables.get(stemOf(path)) : undefined);
+  const paired = new Set(mappings.map(([path]) => tableBeside(path)));
+  const leftOver = [...tables.values()].filter((table) => !paired.has(table));
   for (const [path, mappingId] of mappings) {
-    const ledgerTable = tables.get(stemOf(path));
-    if (ledgerTable) consumers.push({ mappingId, ledgerTable });
+    const ledgerTable = tableBeside(path);
+    if (ledgerTable) candidates.push({ mappingId, ledgerTable });
+    else if (leftOver.length > 0) candidates.push({ mappingId, ledgerTables: leftOver });
   }
-  return consumers;
+  return candidates;
 }
 
 /** The CDK drops a name that only repeats the end of its parent's, so `BankLedger/Ledger` is just `BankLedger`. */
 const stemOf = (path: string): string => path.replace(/(Ledger|Mapping){1,2}$/, '');
 
-/** The mapping knows the queue even when it was made outside the construct, or outside the stack. */
-async function addressOf({ mappingId, ledgerTable }: ConsumerResources, settings: ClientSettings): Promise<Address> {
-  const mapping = await new LambdaClient(settings).send(new GetEventSourceMappingCommand({ UUID: mappingId }));
+/** One address, or none. The mapping knows the queue even when that was made outside the construct, or the stack. */
+async function addressesOf(candidate: Candidate, settings: ClientSettings): Promise<Address[]> {
+  const lambda = new LambdaClient(settings);
+  const mapping = await lambda.send(new GetEventSourceMappingCommand({ UUID: candidate.mappingId }));
+  const ledgerTable =
+    'ledgerTable' in candidate
+      ? candidate.ledgerTable
+      : await tableOf(lambda, mapping.FunctionArn, candidate.ledgerTables);
+  if (!ledgerTable) return [];
   const queueUrl = await queueUrlOf(String(mapping.EventSourceArn), settings);
-  return { name: queueNameOf(queueUrl), queueUrl, ledgerTable };
+  return [{ name: queueNameOf(queueUrl), queueUrl, ledgerTable }];
+}
+
+async function tableOf(
+  lambda: LambdaClient,
+  FunctionName: string | undefined,
+  tables: readonly string[],
+): Promise<string | undefined> {
+  const { Environment } = await lambda.send(new GetFunctionConfigurationCommand({ FunctionName }));
+  return tables.find((table) => table === Environment?.Variables?.[VARIABLES.ledgerTable]);
 }

@@ -18,6 +18,12 @@ export function useFakeAws() {
       const error = `<Code>ValidationError</Code><Message>Stack with id ${StackName} does not exist</Message>`;
       return [400, `<ErrorResponse><Error>${error}</Error></ErrorResponse>`];
     }
+    if (stack.isDenied) {
+      return [
+        403,
+        '<ErrorResponse><Error><Code>AccessDenied</Code><Message>Not allowed</Message></Error></ErrorResponse>',
+      ];
+    }
     const { outputs = {}, resources = [] } = stack;
     const [start, end] = [Number(NextToken), Number(NextToken) + 5];
     const pairs = Object.entries(outputs).map(([OutputKey, OutputValue]) => ({ OutputKey, OutputValue }));

@@ -1,5 +1,6 @@
-import { Stack } from 'aws-cdk-lib';
+import { Duration, Stack } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
+import { Code, Function as Lambda, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { FifoConsumer } from 'sqs-unjam/cdk';
 import { ENTRY, newApp } from '../cdk/support.js';
 import { useFakeAws } from './fake-aws.js';
@@ -24,6 +25,10 @@ function deployed(queuesById) {
     const UUID = stack.getLogicalId(consumer.node.findChild('Mapping').node.defaultChild);
     aws.mappings = [{ UUID, EventSourceArn: arn }, ...aws.mappings];
   }
+  return listed(stack);
+}
+
+function listed(stack) {
   const resources = Object.entries(Template.fromStack(stack).toJSON().Resources);
   return {
     resources: resources.map(([id, { Type }]) => ({
@@ -33,6 +38,8 @@ function deployed(queuesById) {
     })),
   };
 }
+
+const nested = { LogicalResourceId: 'In', PhysicalResourceId: 'Inner', ResourceType: 'AWS::CloudFormation::Stack' };
 
 describe('the queue', () => {
   test("is by default that of this project's stack", async () => {
@@ -44,9 +51,40 @@ describe('the queue', () => {
   test.each(['OrdersQueue', 'BankLedger'])('is found in a nested stack without outputs, as %s', async (id) => {
     const { json, queue, queueUrl, env } = bare();
     env.UNJAM_QUEUE_URL = setUp().queueUrl;
-    const nested = { LogicalResourceId: 'In', PhysicalResourceId: 'Inner', ResourceType: 'AWS::CloudFormation::Stack' };
     aws.stacks = { Shop: { resources: [nested] }, Inner: deployed({ [id]: queue }) };
     expect(await json('status --stack Shop')).toMatchObject({ queueUrl });
+  });
+
+  test("is found when the function is the app's own, among other mappings that may or may not be read", async () => {
+    const { json, queue, queueUrl } = bare();
+    const stack = new Stack(newApp(), 'Shop');
+    const settings = { runtime: Runtime.NODEJS_24_X, code: Code.fromInline('//'), handler: 'index.handler' };
+    const [ship, mail, secret] = ['Ship', 'Mail', 'Secret'].map(
+      (id) => new Lambda(stack, id, { ...settings, timeout: Duration.seconds(30) }),
+    );
+    const idOf = (construct) => stack.getLogicalId(construct.node.defaultChild);
+    const eventSourceArn = setUp().queue.arn;
+    const other = mail.addEventSourceMapping('Mapping', { eventSourceArn });
+    secret.addEventSourceMapping('Mapping', { eventSourceArn });
+    const { ledger } = new FifoConsumer(stack, 'Orders', { function: ship });
+    aws.stacks = { Shop: listed(stack) };
+    const own = aws.stacks.Shop.resources.find(({ LogicalResourceId }) => LogicalResourceId.startsWith('ShipSqs'));
+    aws.mappings = [
+      { UUID: idOf(other), EventSourceArn: eventSourceArn, FunctionArn: 'mail' },
+      { UUID: own.PhysicalResourceId, EventSourceArn: queue.arn, FunctionArn: 'ship' },
+    ];
+    const Environment = { Variables: { UNJAM_LEDGER_TABLE: idOf(ledger) } };
+    aws.functions = { mail: { configuration: {} }, ship: { configuration: { Environment } } };
+
+    expect(await json('status --stack Shop')).toMatchObject({ queueUrl });
+  });
+
+  test('is found beside a nested stack that may not be read, whose denial is the error if nothing is found', async () => {
+    const { json, unjam, queue, queueUrl } = bare();
+    const Shop = { resources: [nested, ...deployed({ Orders: queue }).resources] };
+    aws.stacks = { Shop, Bare: { resources: [nested] }, Inner: { isDenied: true } };
+    expect(await json('status --stack Shop')).toMatchObject({ queueUrl });
+    expect(await unjam('status --stack Bare')).toMatchObject({ code: 1, stderr: expect.stringContaining('denied') });
   });
 
   test('can be given by its name, its ARN or its page in the console', async () => {
