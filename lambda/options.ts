@@ -1,5 +1,6 @@
 import { type Check, type Checks, checkOptions, isNumber, isWhole, refuse } from './core/checks.js';
 import { MAX_TIMEOUT_SECONDS } from './core/deadline.js';
+import { takesEntries } from './core/log-entry.js';
 import { oneOf } from './core/shape.js';
 import { safeJson } from './core/text.js';
 import { isRule, shadowWarnings } from './policy/rules.js';
@@ -35,6 +36,7 @@ const CHECKS: Checks<FifoHandlerOptions> = {
     `seconds, above 0 and up to Lambda's limit of ${MAX_TIMEOUT_SECONDS}`,
   ],
   checkpoint: FLAG,
+  describeError: HOOK,
   onRetry: HOOK,
   onHold: HOOK,
   onDeadLetter: HOOK,
@@ -57,7 +59,7 @@ export function checkArguments<Data>(owner: string, run: unknown, options: FifoH
   checkOptions(owner, options, CHECKS);
   for (const message of shadowWarnings(options.rules ?? [])) {
     const entry = { message, event: 'warning' } as const;
-    if (options.logger) options.logger.warn(entry);
+    if (takesEntries(options.logger, 'warn')) options.logger.warn(entry);
     else console.warn(safeJson(entry));
   }
   if (typeof options.outage === 'object') checkOptions('the outage option', options.outage, OUTAGE_CHECKS);

@@ -113,6 +113,12 @@ export interface FifoHandlerOptions<Data = string> extends ScheduleOptions {
   readonly onHold?: Hook<Data, HoldDetails>;
   readonly onDeadLetter?: Hook<Data, DeadLetterDetails>;
   readonly onDiscard?: Hook<Data, DiscardDetails>;
+  /**
+   * Rewords or redacts the text that stands for an error in the log, the ledger and the dead letter. It must be
+   * synchronous. If it throws or gives no text, `described` is used.
+   * @default - `described`: the error's name, message and code, and those of its causes
+   */
+  readonly describeError?: (error: unknown, described: string) => string;
   /** @default - JSON lines on standard output */
   readonly logger?: Logger;
   /**

@@ -1,11 +1,16 @@
 import type { BoundHook, Delivery } from '../core/delivery.js';
 import type { Abortable } from '../core/user-code.js';
-import { describe } from '../errors/index.js';
 import type { Uses } from './invocation.js';
 
 /** A hook runs under the same supervision as a message, and can be a runaway too. */
 export async function callHook<Details>(
-  { deadline, platform, report, supervisor }: Uses<'deadline' | 'platform' | 'report' | 'supervisor'>,
+  {
+    consumer,
+    deadline,
+    platform,
+    report,
+    supervisor,
+  }: Uses<'consumer' | 'deadline' | 'platform' | 'report' | 'supervisor'>,
   delivery: Delivery,
   hook: BoundHook<Details & Abortable> | undefined,
   details: Details,
@@ -16,5 +21,8 @@ export async function callHook<Details>(
   const work = ({ signal }: Abortable): unknown => hook(delivery, { ...details, signal });
   const ending = await supervisor.run({ messageIds: [delivery.id] }, work, until);
   if (ending.kind === 'returned') return;
-  report.warn(`a hook failed, which does not change the message's fate: ${describe(ending.error)}`, delivery);
+  report.warn(
+    `a hook failed, which does not change the message's fate: ${consumer.policy.describe(ending.error)}`,
+    delivery,
+  );
 }

@@ -1,7 +1,6 @@
 import { currentWait, type Waiting } from '../core/history.js';
 import type { DeadLetterDetails } from '../core/user-code.js';
 import type { Verdict } from '../core/verdict.js';
-import { describe } from '../errors/index.js';
 import { isLastReceive } from '../policy/budget.js';
 import type { Decision, Failure, Messages } from '../policy/outcomes.js';
 import { after } from '../policy/step.js';
@@ -44,7 +43,7 @@ async function runAgainLater(invocation: Invocation, messages: Messages, decisio
   const { failure, state, waitSeconds } = decision;
   const { error, attempt, attempts } = failure;
   const [head] = messages;
-  const result = await wait(invocation, messages, { state, error: describe(error), attempt, attempts }, waitSeconds);
+  const result = await wait(invocation, messages, { state, error: failure.described, attempt, attempts }, waitSeconds);
   invocation.report.waiting(head, decision, failure, waitSeconds);
   // A crash threw nothing that the hook could be given.
   const hook = failure.isCrash ? undefined : invocation.consumer.hooks.onRetry;

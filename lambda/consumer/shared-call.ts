@@ -29,7 +29,8 @@ export function sharedCallFor(
 /** Makes the call. Returns a function that gives a group as the call has left it. */
 export async function callShared(invocation: Invocation, messages: Messages): Promise<(group: Messages) => Messages> {
   const ending = await run(invocation, messages);
-  if (ending.kind !== 'returned') invocation.report.sharedCallFailed(messages, ending.error);
+  if (ending.kind !== 'returned')
+    invocation.report.sharedCallFailed(messages, invocation.consumer.policy.describe(ending.error));
   const afterCall = (message: Tracked): Tracked => {
     if (ending.kind === 'returned') return { ...message, decision: decideSuccess(invocation.consumer.policy, false) };
     const single = after(message, { type: 'free-run', cause: 'sharedCall' });

@@ -22,6 +22,7 @@ export function toErasedBodyRow(messageId: string): Row {
 }
 
 /** SHA-256 in hexadecimal, which stands for a body wherever the body itself may not be kept. */
-export async function digestOf(body: string): Promise<string> {
-  return Buffer.from(await crypto.subtle.digest('SHA-256', Buffer.from(body))).toString('hex');
+export function digestOf(body: string): string {
+  // Loaded here, since an import would slow every cold start.
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(body).digest('hex');
 }

@@ -68,6 +68,12 @@ export type LogEntry = {
   readonly cause?: HandBackCause;
   /** For `instruction`. */
   readonly action?: 'retry' | 'skip';
+  /** For `instruction`: who gave it, and their note. */
+  readonly by?: string;
+  readonly note?: string;
+  /** For an `instruction` with a mended body: the SHA-256 of the body as it was sent, and of the mended one. */
+  readonly bodyDigest?: string;
+  readonly mendedDigest?: string;
   /** For `aws-fault`. */
   readonly task?: Task;
   /** Lambda's id of the invocation. */
@@ -77,9 +83,14 @@ export type LogEntry = {
   readonly stack?: string;
 };
 
-/** Powertools' `Logger`, pino and `console` fit as they are. */
+/** Powertools' `Logger` and pino fit as they are. `console` gives the same JSON lines as no logger. */
 export interface Logger {
   info(entry: LogEntry): void;
   warn(entry: LogEntry): void;
   error(entry: LogEntry): void;
+}
+
+/** `console` does not: it would spread an entry over several lines, or bury its fields, and no query would find them. */
+export function takesEntries(logger: Logger | undefined, level: keyof Logger): logger is Logger {
+  return logger !== undefined && logger[level] !== console[level];
 }

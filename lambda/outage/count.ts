@@ -36,13 +36,13 @@ export function addToCount(count: Count, failures: readonly FirstFailure[], star
 
 /**
  * Whether the count has changed in a way that is worth a write, since every invocation shares the one row. Successes
- * are, while they have failures to cancel. A failure is, until the lead is beyond doubt. One that is left out then is
+ * are, while they have failures to cancel. A failure is, until the list is full and leads by far. One that is left out then is
  * offered again whenever its message fails.
  */
 export function isNews(before: OutageRecord, after: Count): boolean {
   if (Math.max(0, ...leads({ ...before, successes: after.successes })) < Math.max(0, ...leads(before))) return true;
   const added = after.evidence.find((failure) => !before.evidence.includes(failure));
-  return added !== undefined && !mostFail(relatedTo(before, added.at), KEPT / 2);
+  return added !== undefined && (before.evidence.length < KEPT || !mostFail(relatedTo(before, added.at), KEPT / 2));
 }
 
 /** By how many the latest failure outnumbers the successes since it, then the latest two, and so on. */

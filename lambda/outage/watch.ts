@@ -2,7 +2,7 @@ import type { BoundHook } from '../core/delivery.js';
 import { isSpared } from '../core/history.js';
 import type { FirstFailure, OutageRecord } from '../core/outage.js';
 import type { CheckDetails } from '../core/user-code.js';
-import { describe, patternOf, shortened } from '../errors/index.js';
+import { patternOf, shortened } from '../errors/index.js';
 import type { Messages, Tracked } from '../policy/outcomes.js';
 import type { OwnFailure, Ruling } from '../policy/own-failure.js';
 import type { Policy } from '../policy/policy.js';
@@ -63,13 +63,12 @@ export class OutageWatch {
     const health = await this.healthAfter(head, failure, healthBefore);
     if (health?.status === 'unanswered') return 'doubt';
 
-    const error = describe(failure.error);
     const message: Failing = {
       messageId: head.id,
       groupId: head.groupId,
       sentAt: head.sentAt,
       firstFailedAt: head.history.counts.firstFailedAt ?? failure.failedAt,
-      cause: shortened(patternOf(error), CAUSE_LENGTH),
+      cause: shortened(patternOf(failure.described), CAUSE_LENGTH),
       namesAnOutage: failure.namesAnOutage,
       health: health?.status,
       wouldBeHeld: failure.treatment.whenExhausted === 'hold',
@@ -81,12 +80,12 @@ export class OutageWatch {
     const ruled = await this.row.update((stored) => {
       const record = this.withNews(stored);
       const answer = rule(record, message);
-      return { answer, record: withAnswer(record, answer, message, error) };
+      return { answer, record: withAnswer(record, answer, message, failure.described) };
     });
     if (!ruled) return health ? (health.status === 'up' ? 'count' : 'health-check') : 'doubt';
 
     if (health?.status === 'down' && columnOf(ruled.record, message) === 'others-succeed') {
-      calls.report.warn(`healthCheck fails while other runs succeed: ${describe(health.error)}`, head);
+      calls.report.warn(`healthCheck fails while other runs succeed: ${policy.describe(health.error)}`, head);
     }
     // Several invocations can find that it is time to give up. Only the one whose record is stored does.
     if (ruled.answer === 'give-up') return ruled.isStored ? 'count' : 'breadth';

@@ -52,6 +52,7 @@ function postpone(situation: Situation, error: unknown): Decided | undefined {
   const next = after(situation, { type: 'free-run', cause: 'postponed' });
   const failure = {
     error,
+    described: situation.policy.describe(error),
     attempt: (next.history.counts.failures[otherwise.counter] ?? 0) + 1,
     attempts: otherwise.attempts,
   };

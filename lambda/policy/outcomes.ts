@@ -41,6 +41,8 @@ export interface WaitCause {
 /** A run that went wrong: "attempt 2 of 3", as the rule that applied counts them. */
 export interface Failure {
   readonly error: unknown;
+  /** The error as it is logged and stored. */
+  readonly described: string;
   readonly attempt: number;
   readonly attempts: Attempts;
   readonly isCrash?: boolean;

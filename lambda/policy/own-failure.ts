@@ -48,7 +48,9 @@ export function toOwnFailure(
   const spent = (ifCounted.counts.failures[counter] ?? 0) + ifCounted.counts.crashes;
   const limit = attempts === 'unlimited' ? Infinity : attempts;
   // A first crash on the last attempt still needs confirming, so that attempt can be made twice.
-  const failure = { ...failed, attempt: isCrash ? Math.min(spent, limit) : spent, attempts, isCrash, ifCounted };
+  const attempt = isCrash ? Math.min(spent, limit) : spent;
+  const described = isCrash ? String(error) : situation.policy.describe(error);
+  const failure = { ...failed, described, attempt, attempts, isCrash, ifCounted };
   if (action !== 'retry' || reason === 'invalid-body')
     return { ...failure, isLast: true, canBeSpared: false, namesAnOutage: false };
 

@@ -1,9 +1,11 @@
 import { DEFAULT_COUNTER } from '../core/history.js';
 import type { QueueLimits } from '../core/settings.js';
 import { counted } from '../core/text.js';
+import { describe, shortened } from '../errors/index.js';
 import { DEFAULT_ATTEMPTS, receivesNeeded } from './backstop.js';
 import type { RetryOptions, Rule } from './rules.js';
 import { type Schedule, type ScheduleOptions, toSchedule } from './schedule.js';
+import { ask } from './user-callbacks.js';
 
 /** What is done about one kind of failure. */
 export interface Treatment extends Schedule, Pick<Rule, 'action'> {
@@ -21,6 +23,8 @@ export interface Policy {
   readonly runs: number;
   readonly checkpoint: boolean;
   readonly maxAgeSeconds: number;
+  /** The text that stands for an error of the user's code, as their `describeError` leaves it. */
+  describe(error: unknown, described?: string): string;
   /** Absent if outages are not told from poisons. */
   readonly outage?: { readonly patienceMs: number; readonly isOutageError?: (error: unknown) => unknown };
 }
@@ -30,6 +34,7 @@ interface PolicyOptions extends ScheduleOptions {
   readonly whenExhausted?: 'dead-letter' | 'hold';
   readonly checkpoint?: boolean;
   readonly maxAgeSeconds?: number;
+  readonly describeError?: (error: unknown, described: string) => unknown;
   readonly outage?:
     | boolean
     | { readonly patienceSeconds?: number; readonly isOutageError?: (error: unknown) => unknown };
@@ -57,7 +62,11 @@ export function toPolicy(options: PolicyOptions): Policy {
   const { checkpoint = false, maxAgeSeconds = Infinity, outage = true } = options;
   const { isOutageError, patienceSeconds = DEFAULT_PATIENCE_SECONDS } = typeof outage === 'object' ? outage : {};
   const watch = outage ? { isOutageError, patienceMs: patienceSeconds * 1000 } : undefined;
-  return { rules, otherwise, runs, checkpoint, maxAgeSeconds, outage: watch };
+  const describeAsAsked = (error: unknown, described = describe(error)): string => {
+    const text = ask('describeError', () => options.describeError?.(error, described), new Set());
+    return typeof text === 'string' ? shortened(text) : described;
+  };
+  return { rules, otherwise, runs, checkpoint, maxAgeSeconds, outage: watch, describe: describeAsAsked };
 }
 
 /** Synth assumes the default attempts, so only the handler can tell whether its own could outrun the backstop. */

@@ -64,9 +64,13 @@ function deadLetter(situation: Situation, failure: Failure, reason: Reason): Dec
   return { outcome: 'dead-letter', verdict: verdictOn(situation, failure, reason), failure };
 }
 
-function verdictOn(situation: Situation, { error }: Failure, reason: Reason): Verdict {
+function verdictOn(situation: Situation, { error, described }: Failure, reason: Reason): Verdict {
   const detail = reason === 'invalid-body' && error instanceof InvalidBody ? error.detail : undefined;
-  return toVerdict(situation, reason, detail ? shortened(`${describe(error)}: ${detail}`) : describe(error));
+  return toVerdict(
+    situation,
+    reason,
+    detail ? situation.policy.describe(error, shortened(`${describe(error)}: ${detail}`)) : described,
+  );
 }
 
 export function toVerdict({ history, now, requestId }: Situation, reason: Reason, error: string): Verdict {

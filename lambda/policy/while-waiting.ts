@@ -41,7 +41,9 @@ export function decideWaiting(situation: Situation, wait: Waiting): Decision | u
 }
 
 /** What an operator's instruction does to the message. */
-export function obey(situation: Situation, { error }: Waiting, { action, version }: Instruction): Event[] {
+export function obey(situation: Situation, { error }: Waiting, { action, by, version }: Instruction): Event[] {
   const obeyed: Event = { type: action, version };
-  return action === 'retry' ? [obeyed] : [obeyed, { type: 'condemn', verdict: toVerdict(situation, 'skipped', error) }];
+  return action === 'retry'
+    ? [obeyed]
+    : [obeyed, { type: 'condemn', verdict: { ...toVerdict(situation, 'skipped', error), by } }];
 }

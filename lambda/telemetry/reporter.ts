@@ -1,3 +1,4 @@
+import { digestOf } from '../core/bodies.js';
 import type { Deadline } from '../core/deadline.js';
 import type { Delivery, Group } from '../core/delivery.js';
 import type { Instruction } from '../core/instruction.js';
@@ -8,6 +9,7 @@ import {
   type Logger,
   TASKS,
   type Task,
+  takesEntries,
 } from '../core/log-entry.js';
 import type { Outage, OutageRecord } from '../core/outage.js';
 import type { Platform } from '../core/platform.js';
@@ -135,10 +137,11 @@ export class Reporter {
     this.log(failure ? 'error' : 'warn', { message, event: 'hold', ...details, waitSeconds, reason, state: 'held' });
   }
 
-  obeyed(delivery: Delivery, { action, at, body }: Instruction): void {
-    const mended = action === 'retry' && body !== undefined ? ', with a mended body' : '';
-    const message = `obeying an operator's ${action} of ${new Date(at).toISOString()}${mended}`;
-    this.log('warn', { message, event: 'instruction', ...idsOf(delivery), action });
+  obeyed(delivery: Delivery, { action, at, body, by, note }: Instruction): void {
+    const isMended = action === 'retry' && body !== undefined;
+    const message = `obeying an operator's ${action} of ${new Date(at).toISOString()}${isMended ? ', with a mended body' : ''}`;
+    const digests = isMended && { bodyDigest: digestOf(delivery.body), mendedDigest: digestOf(body) };
+    this.log('warn', { message, event: 'instruction', ...idsOf(delivery), action, by, note, ...digests });
   }
 
   acknowledged(delivery: Delivery): void {
@@ -146,9 +149,9 @@ export class Reporter {
     this.log('info', { message, event: 'acknowledge', ...idsOf(delivery) });
   }
 
-  sharedCallFailed(deliveries: readonly Delivery[], error: unknown): void {
+  sharedCallFailed(deliveries: readonly Delivery[], error: string): void {
     const message = `a call with ${deliveries.length} messages failed, which counts against none; they run singly`;
-    this.log('warn', { message, event: 'batch', error: describe(error) });
+    this.log('warn', { message, event: 'batch', error });
   }
 
   awsFault(task: Task, { id, groupId }: Subject, cause: unknown): void {
@@ -216,7 +219,7 @@ export class Reporter {
     const print = (): void => this.platform.print(safeJson({ timestamp, level: level.toUpperCase(), ...entry }));
     // A logger that fails must not decide a message's fate.
     try {
-      if (this.options.logger) Promise.resolve(this.options.logger[level](entry)).catch(print);
+      if (takesEntries(this.options.logger, level)) Promise.resolve(this.options.logger[level](entry)).catch(print);
       else print();
     } catch {
       print();
@@ -225,8 +228,8 @@ export class Reporter {
 }
 
 /** What a schema said can quote the body, so that part of a stored error stays out of the log. */
-function recalled({ error }: Verdict): Partial<Failure> {
-  return { error: error.startsWith('InvalidBody') ? REASONS['invalid-body'] : error };
+function recalled({ error, reason }: Verdict): Partial<Failure> {
+  return { described: reason === 'invalid-body' || error.includes('InvalidBody') ? REASONS['invalid-body'] : error };
 }
 
 function idsOf({ id, groupId }: Delivery): Partial<LogEntry> {
@@ -237,6 +240,6 @@ function ofAttempts({ attempt, attempts }: Failure): string {
   return `attempt ${attempt} of ${attempts}`;
 }
 
-function about({ id, groupId }: Delivery, { attempt, attempts, error }: Partial<Failure>): Partial<Line> {
-  return { messageId: id, groupId, attempt, attempts, error: describe(error), thrown: error };
+function about({ id, groupId }: Delivery, { attempt, attempts, error, described }: Partial<Failure>): Partial<Line> {
+  return { messageId: id, groupId, attempt, attempts, error: described, thrown: error };
 }

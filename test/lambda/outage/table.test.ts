@@ -208,3 +208,8 @@ describe('maxAgeSeconds', () => {
     expect(Math.max(...ages.slice(gone.length))).toBeLessThan(1);
   });
 });
+
+test('forty successes in a burst do not cancel fifty failures', async () => {
+  const { dead } = await story([...traffic(50, 50), ...strays(40, 0, 50)], downUntil(10 * MINUTE));
+  expect(dead).toEqual([]);
+});
