@@ -12,7 +12,7 @@ import { batches } from './rows/batches.js';
 import { calls } from './rows/calls.js';
 import { deadLetterCommands, LETTER_COUNTS } from './rows/dead-letters.js';
 import { GROUP_COUNTS, operating } from './rows/groups.js';
-import { outage } from './rows/outage.js';
+import { outage, partialOutages } from './rows/outage.js';
 import { comparisonsOf, outcomes } from './rows/outcomes.js';
 import { producers } from './rows/producer.js';
 import { scaling, startUp } from './rows/scaling.js';
@@ -39,7 +39,14 @@ async function besidePeers(node: string, folder: string): Promise<Comparison[]> 
       one.invocations,
     ]),
   );
-  const comparisons = [...comparisonsOf(all), await outage(), ...timings, ...(await batchFunctions()), ...sending];
+  const comparisons = [
+    ...comparisonsOf(all),
+    await outage(),
+    ...(await partialOutages()),
+    ...timings,
+    ...(await batchFunctions()),
+    ...sending,
+  ];
   show(
     ['Work', 'Peer', 'Theirs', 'Ours', 'Ratio'],
     comparisons.map(({ work, peerName, unit, peer, ours }) => [

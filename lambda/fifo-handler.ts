@@ -10,7 +10,7 @@ import type { Group } from './core/delivery.js';
 import { checkSource, savedEventWarning, splitByGroup } from './core/event.js';
 import { HOST, type Platform, shared } from './core/platform.js';
 import { checkArguments } from './options.js';
-import { backstopWarning } from './policy/policy.js';
+import { limitWarnings } from './policy/limit-warnings.js';
 import type { BatchFunction, FifoHandler, FifoHandlerOptions, MessageFunction } from './types.js';
 
 /** `message.data` is what the schema gives. Without one it is the body, or anything if the options name `parse`. */
@@ -63,8 +63,9 @@ function toHandler(consumer: Consumer): FifoHandler {
     const invocation = begin(consumer, platform, memory, context);
     if (!checked.has(platform.limits)) {
       checked.add(platform.limits);
-      const warning = backstopWarning(consumer.policy, platform.limits);
-      if (warning) invocation.report.warn(warning);
+      const timeoutSeconds = context.getRemainingTimeInMillis() / 1000;
+      for (const warning of limitWarnings(consumer.policy, platform.limits, timeoutSeconds))
+        invocation.report.warn(warning);
     }
     const saved = savedEventWarning(groups, platform);
     if (saved) invocation.report.warn(saved);

@@ -1,6 +1,6 @@
 import { realClock } from '../core/clock.js';
 import type { Platform, Services } from '../core/platform.js';
-import { fromEnvironment, type Settings } from '../core/settings.js';
+import { fromEnvironment, keepsBodies, type Settings } from '../core/settings.js';
 import { queueNameOf } from '../core/sqs.js';
 import { fileKeepsake } from './keepsake.js';
 import { sqsQueue } from './queue.js';
@@ -10,13 +10,13 @@ import { dynamoTable } from './table.js';
 /** Lambda, SQS and DynamoDB, as the environment describes them. */
 export function awsPlatform(): Platform {
   const settings = fromEnvironment(process.env);
-  let services: Promise<Services> | undefined;
   return {
     queueName: queueNameOf(settings.queueUrl),
     queueUrl: settings.queueUrl,
     limits: settings,
     clock: realClock,
-    connect: () => (services ??= connect(settings)),
+    keepsBodies: keepsBodies(process.env),
+    connect: connector(settings),
     keepsake: fileKeepsake(queueNameOf(settings.queueUrl)),
     random: Math.random,
     idleMs: () => performance.nodeTiming.idleTime,
@@ -26,11 +26,16 @@ export function awsPlatform(): Platform {
   };
 }
 
-async function connect(settings: Settings): Promise<Services> {
-  const [{ SQSClient }, { DynamoDBClient }] = await Promise.all([sqsSdk(), dynamoSdk()]);
+function connector(settings: Settings): Platform['connect'] {
   // The consumer retries within its own deadline. Left alone, the SQS client prefers the queue URL to AWS_ENDPOINT_URL.
-  return {
-    queue: sqsQueue(settings, new SQSClient({ maxAttempts: 1, useQueueUrlAsEndpoint: false })),
-    table: dynamoTable(settings.ledgerTable, new DynamoDBClient({ maxAttempts: 1 })),
+  const open = {
+    queue: async () =>
+      sqsQueue(settings, new (await sqsSdk()).SQSClient({ maxAttempts: 1, useQueueUrlAsEndpoint: false })),
+    table: async () => dynamoTable(settings.ledgerTable, new (await dynamoSdk()).DynamoDBClient({ maxAttempts: 1 })),
+  };
+  const opened = new Map<keyof Services, Promise<unknown>>();
+  return async (...names) => {
+    for (const name of names) if (!opened.has(name)) opened.set(name, open[name]());
+    return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await opened.get(name)])));
   };
 }

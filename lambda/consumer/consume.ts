@@ -1,18 +1,18 @@
 import type { SQSBatchResponse } from 'aws-lambda';
-import type { Group } from '../core/delivery.js';
+import { type Group, isFirstReceive } from '../core/delivery.js';
 import type { BatchPlan } from '../policy/batch-plan.js';
 import type { Messages } from '../policy/outcomes.js';
 import { fence } from './fence.js';
 import { runGroups } from './groups.js';
 import { type HandBack, handBackAfterFault } from './hand-back.js';
-import type { Invocation } from './invocation.js';
+import type { Invocation, Uses } from './invocation.js';
 import { recover, sendAhead } from './recover.js';
 import { type Reviewed, reviewWaits, yieldTaken } from './review-waits.js';
 import { ensureVisibility, setWaits } from './visibility.js';
 
 /** One batch, from the ledger's memory of it to Lambda's response. A healthy one makes no AWS call on the way. */
 export async function consume(invocation: Invocation, received: readonly Group[]): Promise<SQSBatchResponse> {
-  const { deadline, ledger, outage, report, supervisor } = invocation;
+  const { bodies, deadline, ledger, outage, report, supervisor } = invocation;
   report.received(received);
 
   const { plan, notRun, hasPaused } = await prepare(invocation, received);
@@ -21,7 +21,11 @@ export async function consume(invocation: Invocation, received: readonly Group[]
   supervisor.stop();
 
   if (supervisor.running > 0) return fence(invocation, plan.groups, handBacks);
-  await Promise.all([setWaits(invocation, handBacks, deadline.closeUntil), ledger.withdrawProvisional()]);
+  await Promise.all([
+    setWaits(invocation, handBacks, deadline.closeUntil),
+    ledger.withdrawProvisional(),
+    bodies.flush(),
+  ]);
   report.finish();
   return { batchItemFailures: handBacks.flatMap(({ messages }) => messages.map(({ id }) => ({ itemIdentifier: id }))) };
 }
@@ -35,9 +39,7 @@ interface Prepared {
 
 /** Finds out what may run, and how. */
 async function prepare(invocation: Invocation, received: readonly Group[]): Promise<Prepared> {
-  // Only a message that was received before can have a history. Without it, its group cannot run.
-  const { groups, rows, unread } = await invocation.ledger.read(received, invocation.outage.row.id);
-  invocation.outage.row.open(rows);
+  const { groups, unread } = await readLedger(invocation, received);
   const taken = yieldTaken(invocation, groups);
 
   // A message that is held, or has come before its time, goes on waiting unless an operator has said otherwise.
@@ -58,6 +60,21 @@ async function prepare(invocation: Invocation, received: readonly Group[]): Prom
     notRun: [...taken, ...faulted, ...exposed, ...sentAhead],
     hasPaused: woken.length > 0,
   };
+}
+
+/** Only a message that was received before can have a history, but any group can have a hold. Unread, it cannot run. */
+async function readLedger(
+  { holds, ledger, outage }: Uses<'holds' | 'ledger' | 'outage'>,
+  received: readonly Group[],
+): Promise<Record<'groups' | 'unread', readonly Messages[]>> {
+  const outageRow = received.every(isFirstReceive) ? [] : [outage.row.id];
+  const { groups, rows, unread } = await ledger.read(received, [
+    ...outageRow,
+    ...holds.rowIds(received.map(([head]) => head)),
+  ]);
+  outage.row.open(rows);
+  const known = groups.filter(([head]) => holds.open(head, rows));
+  return { groups: known, unread: [...unread, ...groups.filter((group) => !known.includes(group))] };
 }
 
 function without(groups: readonly Messages[], handBacks: readonly HandBack[]): Messages[] {

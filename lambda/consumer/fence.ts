@@ -28,7 +28,7 @@ export async function fence(
   const deadAt = until + 1_000;
   const delayed = (one: HandBack): HandBack => ({ ...one, visibleAt: Math.max(one.visibleAt ?? 0, deadAt) });
   const waits = handBacks.map((one) => (supervisor.runaways.has(one.messages[0].id) ? delayed(one) : one));
-  await Promise.all([acknowledge(), setWaits(invocation, waits, until)]);
+  await Promise.all([acknowledge(), setWaits(invocation, waits, until), invocation.bodies.flush()]);
 
   report.fence();
   report.finish();

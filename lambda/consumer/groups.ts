@@ -1,12 +1,13 @@
 import { followersOf, replaceIn } from '../core/delivery.js';
 import type { BatchPlan } from '../policy/batch-plan.js';
-import { decideBeforeRun } from '../policy/before-run.js';
+import { decideFromState, decideNotToStart } from '../policy/before-run.js';
 import { isLastReceive } from '../policy/budget.js';
-import type { Decision, Messages, Turn } from '../policy/outcomes.js';
+import { decideUnderHold } from '../policy/holds.js';
+import type { Decided, Decision, Messages, Turn } from '../policy/outcomes.js';
 import { attempt } from './attempt.js';
-import type { HandBack } from './hand-back.js';
-import type { Invocation, Uses } from './invocation.js';
-import { settle } from './settle.js';
+import { type HandBack, handBack } from './hand-back.js';
+import { protectLastReceive, settleWithHold } from './holds.js';
+import { type Invocation, situationOf } from './invocation.js';
 import { callShared, sharedCallFor } from './shared-call.js';
 
 /** Runs the groups in lanes. A lane takes one group after another, and all lanes run at once. */
@@ -27,6 +28,7 @@ export async function runGroups(invocation: Invocation, plan: BatchPlan, hasPaus
     for (const group of toRun) {
       let rest: Messages | undefined = group;
       while (rest) {
+        await protectLastReceive(invocation, rest[0]);
         const turn = { isWatched, first, lanes, hasPaused };
         const instead = decideInsteadOfRun(invocation, plan, rest, turn);
         if (!instead) first = false;
@@ -36,10 +38,13 @@ export async function runGroups(invocation: Invocation, plan: BatchPlan, hasPaus
           rest = (await callShared(invocation, shared))(rest);
           continue;
         }
-        const head = { ...rest[0], ...(instead ? { decision: instead } : await attempt(invocation, rest, turn)) };
-        const result = await settle(invocation, replaceIn(rest, head), head.decision);
-        if (result !== 'settled') handBacks.push(result);
-        rest = result === 'settled' ? followersOf(rest) : undefined;
+        const { history, decision }: Decided = instead
+          ? { ...rest[0], decision: instead }
+          : await attempt(invocation, rest, turn);
+        const result = await settleWithHold(invocation, replaceIn(rest, { ...rest[0], history }), decision);
+        const back: HandBack | undefined = result === 'settled' ? forRunaway(invocation, rest, decision) : result;
+        if (back) handBacks.push(back);
+        rest = back ? undefined : followersOf(rest);
       }
     }
   };
@@ -49,22 +54,42 @@ export async function runGroups(invocation: Invocation, plan: BatchPlan, hasPaus
 
 /** For the first of `messages`, whose turn it is. Gives nothing if it runs. */
 function decideInsteadOfRun(
-  { deadline, ledger, platform, supervisor }: Uses<'deadline' | 'ledger' | 'platform' | 'supervisor'>,
-  { mustReturn, unexplained }: BatchPlan,
+  invocation: Invocation,
+  plan: BatchPlan,
   messages: Messages,
   turn: Turn,
 ): Decision | undefined {
-  const [{ decision, groupId, history, receiveCount }] = messages;
-  if (decision) return decision;
-  return decideBeforeRun(history, {
-    ...turn,
-    // A message with fewer receives joined the group after the batch that came back unexplained.
-    isUnexplained: unexplained.some(([one]) => one.groupId === groupId && one.receiveCount === receiveCount),
-    timeLeftMs: deadline.workUntil - platform.clock.now(),
-    longestRunMs: supervisor.longestMs,
-    running: supervisor.running,
-    isLastReceive: isLastReceive(messages, platform.limits),
-    mustReturn,
-    ledgerHasFailed: ledger.hasFailedToWrite,
-  });
+  const { deadline, holds, ledger, platform, supervisor } = invocation;
+  const [head] = messages;
+  const hold = holds.on(head);
+  const onRecord =
+    head.decision ??
+    decideFromState(head.history) ??
+    (hold && decideUnderHold(situationOf(invocation, messages), head, hold));
+  return (
+    onRecord ??
+    decideNotToStart({
+      ...turn,
+      // A message with fewer receives joined the group after the batch that came back unexplained.
+      isUnexplained: plan.unexplained.some(
+        ([one]) => one.groupId === head.groupId && one.receiveCount === head.receiveCount,
+      ),
+      timeLeftMs: deadline.workUntil - platform.clock.now(),
+      longestRunMs: supervisor.longestMs,
+      running: supervisor.running,
+      isLastReceive: isLastReceive(messages, platform.limits),
+      mustReturn: plan.mustReturn,
+      ledgerHasFailed: ledger.hasFailedToWrite,
+    })
+  );
+}
+
+/**
+ * Even a settled message comes back while its run or hook is a runaway, so that no follower can overtake that work. On
+ * its last receive the backstop then takes it, with any follower that is on its own last: a lesser harm than disorder.
+ */
+function forRunaway(invocation: Invocation, messages: Messages, { outcome }: Decision): HandBack | undefined {
+  return outcome !== 'succeed' && invocation.supervisor.runaways.has(messages[0].id)
+    ? handBack(invocation, messages)
+    : undefined;
 }

@@ -11,10 +11,12 @@ import type {
   RetryDetails,
 } from '../core/user-code.js';
 import { OutageWatch } from '../outage/watch.js';
-import { budgetFor } from '../policy/budget.js';
+import { budgetFor, holdBudgetFor } from '../policy/budget.js';
 import type { Messages, Situation } from '../policy/outcomes.js';
 import type { Policy } from '../policy/policy.js';
+import { BodyCopies } from '../store/bodies.js';
 import { Calls } from '../store/calls.js';
+import { BatchHolds } from '../store/holds.js';
 import { BatchLedger } from '../store/ledger.js';
 import { BatchQueue } from '../store/queue.js';
 import { Supervisor } from '../supervisor/supervisor.js';
@@ -44,6 +46,8 @@ export interface Invocation {
   readonly deadline: Deadline;
   readonly calls: Calls;
   readonly ledger: BatchLedger;
+  readonly holds: BatchHolds;
+  readonly bodies: BodyCopies;
   readonly queue: BatchQueue;
   readonly supervisor: Supervisor;
   readonly report: Reporter;
@@ -62,10 +66,11 @@ export function begin(consumer: Consumer, platform: Platform, memory: Memory, la
   const calls = new Calls(platform, report);
   const [ledger, queue] = [new BatchLedger(calls, deadline), new BatchQueue(calls, deadline)];
   const { hooks, options, policy } = consumer;
+  const [holds, bodies] = [new BatchHolds(calls, deadline, policy.canHold), new BodyCopies(calls, deadline)];
   const supervisor = new Supervisor(platform, deadline, options.messageTimeoutSeconds);
   const tools = { platform, deadline, calls, supervisor };
   const outage = new OutageWatch({ ...tools, policy, recent: memory.runs, healthCheck: hooks.healthCheck });
-  return { ...tools, consumer, ledger, queue, report, memory, outage, lambdaContext };
+  return { ...tools, consumer, ledger, holds, bodies, queue, report, memory, outage, lambdaContext };
 }
 
 /** The situation of one of `group`. It would be handed back with its followers, and without those before it. */
@@ -83,9 +88,10 @@ export function situationOf(
   const now = clock.now();
   const timeoutSeconds = (deadline.endsAt - deadline.startedAt) / 1000;
   const messages = group.slice(group.findIndex((one) => one.id === id));
-  const budget = budgetFor(messages, { limits, timeoutSeconds, runs: policy.runs, now });
+  const facts = { limits, timeoutSeconds, runs: policy.runs, now };
+  const [budget, holdBudget] = [budgetFor(messages, facts), holdBudgetFor(messages, facts)];
   const [ageSeconds, requestId] = [(now - sentAt) / 1000, lambdaContext.awsRequestId];
-  return { policy, history, budget, ageSeconds, now, random, requestId, mistakes: new Set() };
+  return { policy, history, budget, holdBudget, ageSeconds, now, random, requestId, mistakes: new Set() };
 }
 
 export function claimOn({ receiveCount }: Delivery, { endsAt }: Deadline): Claim {

@@ -6,6 +6,7 @@ import type { Messages, Tracked } from '../policy/outcomes.js';
 import { after } from '../policy/step.js';
 import { decideWaiting, isEarly, obey, takenUntil } from '../policy/while-waiting.js';
 import type { HandBack } from './hand-back.js';
+import { protectHeld } from './holds.js';
 import { claimOn, type Invocation, situationOf, type Uses } from './invocation.js';
 
 export interface Reviewed {
@@ -28,7 +29,7 @@ export interface Reviewed {
  */
 export async function reviewWaits(invocation: Invocation, groups: readonly Messages[]): Promise<Reviewed[]> {
   const reviewGroup = async (group: Messages): Promise<Reviewed> => {
-    let reviewed: Reviewed = { group, result: 'as-usual' };
+    let reviewed: Reviewed = { group, result: (await protectHeld(invocation, group)) ? 'as-usual' : 'failed' };
     for (const one of group) {
       if (reviewed.result !== 'failed') reviewed = await review(invocation, reviewed, one);
     }

@@ -15,10 +15,11 @@ type Of<Outcome> = Decision & { readonly outcome: Outcome };
 
 /** Carries out a decision about the first of `messages`, which ends up settled or handed back. */
 export async function settle(invocation: Invocation, messages: Messages, decision: Decision): Promise<Result> {
-  const { ledger, report } = invocation;
+  const { bodies, ledger, report } = invocation;
   switch (decision.outcome) {
     case 'succeed':
       report.succeeded();
+      bodies.erase(messages[0]);
       await ledger.writeSuccess(messages[0], decision.record);
       return 'settled';
     case 'acknowledge':
@@ -44,6 +45,7 @@ async function runAgainLater(invocation: Invocation, messages: Messages, decisio
   const { error, attempt, attempts } = failure;
   const [head] = messages;
   const result = await wait(invocation, messages, { state, error: failure.described, attempt, attempts }, waitSeconds);
+  if (state === 'spared' && head.history.counts.free.spared === 1) invocation.bodies.keepIfAsked(head);
   invocation.report.waiting(head, decision, failure, waitSeconds);
   // A crash threw nothing that the hook could be given.
   const hook = failure.isCrash ? undefined : invocation.consumer.hooks.onRetry;
@@ -52,12 +54,18 @@ async function runAgainLater(invocation: Invocation, messages: Messages, decisio
 }
 
 async function hold(invocation: Invocation, messages: Messages, decision: Of<'hold'>): Promise<HandBack> {
-  const { consumer, ledger, report } = invocation;
+  const { bodies, consumer, report } = invocation;
   const { failure, verdict, waitSeconds } = decision;
   const [head] = messages;
-  const cause = { state: 'held', error: verdict.error, attempt: failure.attempt, attempts: failure.attempts } as const;
-  const result = await wait(invocation, messages, cause, waitSeconds, verdict);
-  await ledger.writeBody(head);
+  const { attempt, attempts } = failure ?? { attempt: 0, attempts: consumer.policy.otherwise.attempts };
+  const result = await wait(
+    invocation,
+    messages,
+    { state: 'held', error: verdict.error, attempt, attempts },
+    waitSeconds,
+    verdict,
+  );
+  bodies.keep(head);
   report.held(head, verdict, waitSeconds, failure);
   await callHook(invocation, head, consumer.hooks.onHold, detailsOf(verdict, failure));
   return result;
@@ -81,9 +89,10 @@ async function discard(invocation: Invocation, messages: Messages, { failure }: 
   const { consumer, ledger, report } = invocation;
   const [head] = messages;
   report.discarded(head, failure);
+  invocation.bodies.erase(head);
   await ledger.write(after(head, { type: 'settle' }));
   await callHook(invocation, head, consumer.hooks.onDiscard, { error: failure.error });
-  return letFollowersStart(invocation, messages);
+  return 'settled';
 }
 
 /**
@@ -107,17 +116,10 @@ async function deadLetter(invocation: Invocation, messages: Messages, decision: 
   if (!isSent) return handBackAfterFault(invocation, messages);
   await ledger.write(after(head, { type: 'settle' }));
 
+  invocation.bodies.keepIfAsked(head);
   report.deadLettered(head, verdict, failure);
   await callHook(invocation, head, consumer.hooks.onDeadLetter, detailsOf(verdict, failure));
-  return letFollowersStart(invocation, messages);
-}
-
-/**
- * Even a settled message comes back while its run or hook is a runaway, so that no follower can overtake that work. On
- * its last receive the backstop then takes it, with any follower that is on its own last: a lesser harm than disorder.
- */
-function letFollowersStart(invocation: Invocation, messages: Messages): Result {
-  return invocation.supervisor.runaways.has(messages[0].id) ? handBack(invocation, messages) : 'settled';
+  return 'settled';
 }
 
 type WhyItWaits = Pick<Waiting, 'state' | 'error' | 'attempt' | 'attempts'>;

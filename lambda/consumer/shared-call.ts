@@ -12,13 +12,14 @@ import type { Invocation, Uses } from './invocation.js';
 
 /** The messages that may go in one call, if there are several: from the front of each group, in order. */
 export function sharedCallFor(
-  { consumer, deadline, platform }: Uses<'consumer' | 'deadline' | 'platform'>,
+  { consumer, deadline, holds, platform }: Uses<'consumer' | 'deadline' | 'holds' | 'platform'>,
   groups: readonly Messages[],
 ): Messages | undefined {
   if (!consumer.takesBatches || platform.clock.now() >= deadline.workUntil) return undefined;
   const [first, ...others] = groups
     // A call that times out hands its messages back, which on their last receive would give them to the backstop.
     .filter((group) => !isLastReceive(group, platform.limits))
+    .filter(([head]) => !holds.on(head))
     .flatMap((group) => {
       const stop = group.findIndex((one) => !canShareCall(one));
       return stop < 0 ? group : group.slice(0, stop);

@@ -6,6 +6,9 @@ import type { Attributes } from './sqs.js';
 export interface Delivery {
   readonly id: string;
   readonly groupId: string;
+  /** Both are empty in an event that a test has made without them. */
+  readonly sequenceNumber: string;
+  readonly deduplicationId: string;
   readonly body: string;
   /** The last that an operator gave. Its mended body is for the user's code: a dead letter has the body as it was sent. */
   readonly instruction?: Instruction;

@@ -81,6 +81,8 @@ function toDelivery(record: SQSRecord): Delivery {
   return {
     id: text('messageId', record.messageId),
     groupId: text('MessageGroupId', system?.MessageGroupId),
+    sequenceNumber: system.SequenceNumber ?? '',
+    deduplicationId: system.MessageDeduplicationId ?? '',
     body: body ?? text('body', body),
     attributes: mapValues(record.messageAttributes ?? {}, toAttribute),
     traceHeader: typeof system.AWSTraceHeader === 'string' ? system.AWSTraceHeader : undefined,

@@ -35,6 +35,9 @@ export const holdId = (queueName: string, groupId: string): string => `hold#${qu
 
 export const parseHold = (row: Row | undefined): Hold | undefined => parseRow(row, HOLD);
 
+/** A row that holds neither a hold nor the lack of one. */
+export const isDamaged = (row: Row | undefined): boolean => row !== undefined && row.json !== '{}' && !parseHold(row);
+
 /** The row that replaces the one with `version`. The function may not delete a row, so without a hold it is empty. */
 export function toNextHoldRow(queueName: string, groupId: string, version: number, hold: Hold | undefined): Row {
   const row = { id: holdId(queueName, groupId), version: version + 1, json: JSON.stringify(hold ?? {}) };

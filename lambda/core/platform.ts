@@ -54,8 +54,10 @@ export interface Platform {
   readonly queueUrl?: string;
   readonly limits: QueueLimits;
   readonly clock: Clock;
-  /** Loads the AWS SDK on first use. */
-  connect(): Promise<Services>;
+  /** The ledger keeps the bodies of spared messages and dead letters. */
+  readonly keepsBodies?: boolean;
+  /** Loads the part of the AWS SDK that each of these needs, on its first use. */
+  connect<Name extends keyof Services>(...names: Name[]): Promise<Pick<Services, Name>>;
   readonly keepsake: Keepsake;
   random(): number;
   /** A running total of the time in which the event loop was idle. */

@@ -28,6 +28,12 @@ export const VARIABLES: Readonly<Record<keyof Settings, string>> = {
 /** The one variable that may be left out. With `true`, the ledger keeps the bodies of spared messages and dead letters. */
 export const KEEP_BODIES_VARIABLE = 'UNJAM_KEEP_BODIES';
 
+export function keepsBodies(environment: Readonly<Record<string, string | undefined>>): boolean {
+  const value = environment[KEEP_BODIES_VARIABLE] || 'false';
+  if (value === 'true' || value === 'false') return value === 'true';
+  throw new Error(`${KEEP_BODIES_VARIABLE} is ${JSON.stringify(value)}. Set it to true or false, or leave it out.`);
+}
+
 /** Numbers may be given as text, which is how CDK carries a value that is known only at deploy time. */
 export function toEnvironment(settings: Readonly<Record<keyof Settings, string | number>>): Record<string, string> {
   const keys = Object.keys(VARIABLES) as (keyof Settings)[];

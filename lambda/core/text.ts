@@ -27,3 +27,11 @@ export function counted(count: number, singular: string, plural = `${singular}s`
   const figure = count < 1_000 ? count : count.toLocaleString('en-US');
   return `${figure} ${count === 1 ? singular : plural}`;
 }
+
+const UNITS = Object.entries({ day: 86_400, hour: 3_600, minute: 60 });
+
+/** Rounded down, in the largest unit of which there are at least two: 47 hours, but 2 days. */
+export function roughly(seconds: number): string {
+  const [unit, size] = UNITS.find(([, size]) => seconds >= 2 * size) ?? ['second', 1];
+  return counted(Math.floor(seconds / size), unit);
+}

@@ -55,7 +55,7 @@ export class OutageRow {
   ): Promise<(T & { isStored: boolean }) | undefined> {
     const { calls, deadline } = this;
     // Loading the SDK can take a small function longer than the update may.
-    await calls.platform.connect().catch(() => {});
+    await calls.platform.connect('table').catch(() => {});
     // The message's own write comes after, so this takes at most a third of the time that is left.
     const until = this.now() + Math.min(UPDATE_MS, (deadline.recordUntil - this.now()) / 3);
 

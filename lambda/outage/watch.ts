@@ -98,11 +98,14 @@ export class OutageWatch {
     await this.row.update((stored) => ({ record: this.withNews(stored) }));
   }
 
-  /** Most messages that fail once succeed next time. So a first failure is offered from the second on, unless that is the last. */
-  private noteFailure({ id, groupId, history }: Tracked, { attempts, failedAt }: OwnFailure): void {
+  /**
+   * Most messages that throw once succeed next time, so their first failure is offered only from the second on, unless
+   * that is the last. Crashes and timeouts are found one at a time, so each is needed at once.
+   */
+  private noteFailure({ id, groupId, history }: Tracked, { attempts, failedAt, reason }: OwnFailure): void {
     const { firstFailedAt } = history.counts;
     this.around.recent.addFailure(failedAt);
-    if (firstFailedAt === undefined && attempts !== 2) return;
+    if (firstFailedAt === undefined && reason === 'attempts-exhausted' && attempts !== 2) return;
     this.failures.push({ messageId: id, groupId, at: firstFailedAt ?? failedAt });
     this.hasNews = true;
   }

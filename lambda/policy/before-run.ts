@@ -19,10 +19,14 @@ export interface StartFacts extends Turn {
   readonly isUnexplained: boolean;
 }
 
-/** What becomes of a message in place of a run. Gives nothing if it runs now. */
-export function decideBeforeRun({ state }: History, facts: StartFacts): Decision | undefined {
-  if (state.name === 'settled') return { outcome: 'acknowledge' };
-  if (state.name === 'condemned') return { outcome: 'dead-letter', verdict: state.verdict };
+/** For a message whose fate was decided on an earlier receive. */
+export function decideFromState({ state }: History): Decision | undefined {
+  if (state.name === 'settled') return { outcome: 'acknowledge', verdict: state.verdict };
+  return state.name === 'condemned' ? { outcome: 'dead-letter', verdict: state.verdict } : undefined;
+}
+
+/** Gives nothing if the message runs now. */
+export function decideNotToStart(facts: StartFacts): Decision | undefined {
   const cause = causeNotToStart(facts);
   return cause && { outcome: 'hand-back', cause, staysUnexplained: facts.isUnexplained };
 }

@@ -1,6 +1,6 @@
 import type { QueueLimits } from '../core/settings.js';
 import { SQS } from '../core/sqs.js';
-import { receivesNeeded } from './backstop.js';
+import { DEFAULT_ATTEMPTS, receivesNeeded } from './backstop.js';
 import { receivesForHold } from './wait-lengths.js';
 
 /** How much of a limit is left: `low` ends open-ended waits, and `none` ends all. */
@@ -33,12 +33,21 @@ export interface Queued {
 }
 
 /** `messages` would be handed back together: a head and its followers, in order. */
-export function budgetFor(messages: readonly Queued[], facts: BudgetFacts): RetryBudget {
+export function budgetFor(messages: readonly Queued[], facts: BudgetFacts, mostKept = Infinity): RetryBudget {
   const time = timeLeft(messages, facts);
-  const spareReceives = receivesLeft(messages, facts);
+  const spareReceives = receivesLeft(messages, facts, mostKept);
   const backstop = isLastReceive(messages, facts.limits) ? 'none' : spareReceives > 0 ? 'plenty' : 'low';
   const isTimeToHold = spareReceives <= receivesForHold(time.spareSeconds, facts.limits.maxReceiveCount);
   return { backstop, spareReceives, isTimeToHold, ...time };
+}
+
+/**
+ * When a hold ends, the followers are dead-lettered unrun, so it would be a poor trade to end it early for their attempts.
+ * They keep receives for the default attempts at most, and under half of the backstop: 29 of 60.
+ */
+export function holdBudgetFor(messages: readonly Queued[], facts: BudgetFacts): RetryBudget {
+  const runs = Math.min(facts.runs, DEFAULT_ATTEMPTS);
+  return budgetFor(messages, { ...facts, runs }, Math.ceil(facts.limits.maxReceiveCount / 2) - 1);
 }
 
 export function isLastReceive(messages: readonly Queued[], { maxReceiveCount }: QueueLimits): boolean {
@@ -46,8 +55,10 @@ export function isLastReceive(messages: readonly Queued[], { maxReceiveCount }: 
 }
 
 /** With 5 attempts, the tenth message may need 60 more receives. So a backstop of 1,000 is low from its 940th on. */
-function receivesLeft(messages: readonly Queued[], { limits, runs }: BudgetFacts): number {
-  const needs = messages.map(({ receiveCount }, index) => receiveCount + receivesNeeded(index + 1, runs));
+function receivesLeft(messages: readonly Queued[], { limits, runs }: BudgetFacts, mostKept: number): number {
+  const needs = messages.map(
+    ({ receiveCount }, index) => receiveCount + Math.min(receivesNeeded(index + 1, runs), mostKept),
+  );
   return limits.maxReceiveCount - Math.max(...needs);
 }
 

@@ -12,19 +12,27 @@ import type { Policy } from './policy.js';
  * that gets no turn returns to the queue at no cost: see `notRun` in `consumer/consume.ts`.
  */
 export type Decision =
-  /** The ledger says that it was settled on an earlier receive. */
-  | { readonly outcome: 'acknowledge' }
+  /** The ledger says that it was settled on an earlier receive, with a `verdict` if that was by a dead letter. */
+  | { readonly outcome: 'acknowledge'; readonly verdict?: Verdict }
   /** A `provisional` record of a success counts only if the process dies before it has answered Lambda. */
   | { readonly outcome: 'succeed'; readonly record: 'none' | 'provisional' | 'lasting' }
   /** It waits and runs again. */
   | (WaitCause & { readonly outcome: 'wait'; readonly failure: Failure; readonly waitSeconds: number })
   /** It waits for an operator, in place of the dead letter that `verdict` describes. */
-  | { readonly outcome: 'hold'; readonly failure: Failure; readonly waitSeconds: number; readonly verdict: Verdict }
+  | { readonly outcome: 'hold'; readonly failure?: Failure; readonly waitSeconds: number; readonly verdict: Verdict }
   /** It is held, or was received before its time. It does not run. */
   | { readonly outcome: 'keep-waiting'; readonly wait: Waiting; readonly waitSeconds: number }
   | { readonly outcome: 'discard'; readonly failure: Failure }
-  /** There is no `failure` when the message did not fail in this invocation. */
-  | { readonly outcome: 'dead-letter'; readonly verdict: Verdict; readonly failure?: Failure }
+  /**
+   * There is no `failure` when the message did not fail in this invocation. It `closesGroup` if the queue's limits leave
+   * no room for the hold that the user asked for.
+   */
+  | {
+      readonly outcome: 'dead-letter';
+      readonly verdict: Verdict;
+      readonly failure?: Failure;
+      readonly closesGroup?: boolean;
+    }
   /**
    * It returns to the queue at once and at no cost: unstarted, or after a free run. If it came back unexplained and has
    * not run, the hand-back is not recorded, so that its next run is watched all the same.
@@ -65,6 +73,8 @@ export interface Situation {
   readonly policy: Policy;
   readonly history: History;
   readonly budget: RetryBudget;
+  /** The same, for a message that is held or would be. */
+  readonly holdBudget: RetryBudget;
   /** Since its send. */
   readonly ageSeconds: number;
   readonly now: number;

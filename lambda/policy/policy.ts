@@ -1,8 +1,6 @@
 import { DEFAULT_COUNTER } from '../core/history.js';
-import type { QueueLimits } from '../core/settings.js';
-import { counted } from '../core/text.js';
 import { describe, shortened } from '../errors/index.js';
-import { DEFAULT_ATTEMPTS, receivesNeeded } from './backstop.js';
+import { DEFAULT_ATTEMPTS } from './backstop.js';
 import type { RetryOptions, Rule } from './rules.js';
 import { type Schedule, type ScheduleOptions, toSchedule } from './schedule.js';
 import { ask } from './user-callbacks.js';
@@ -21,6 +19,8 @@ export interface Policy {
   readonly otherwise: Treatment;
   /** The most runs that one message can have under all counters together, with 'unlimited' read as the default. */
   readonly runs: number;
+  /** Some failure leads to a hold, so each batch reads its groups' rows. */
+  readonly canHold: boolean;
   readonly checkpoint: boolean;
   readonly maxAgeSeconds: number;
   /** The text that stands for an error of the user's code, as their `describeError` leaves it. */
@@ -66,16 +66,6 @@ export function toPolicy(options: PolicyOptions): Policy {
     const text = ask('describeError', () => options.describeError?.(error, described), new Set());
     return typeof text === 'string' ? shortened(text) : described;
   };
-  return { rules, otherwise, runs, checkpoint, maxAgeSeconds, outage: watch, describe: describeAsAsked };
-}
-
-/** Synth assumes the default attempts, so only the handler can tell whether its own could outrun the backstop. */
-export function backstopWarning({ runs }: Policy, { batchSize, maxReceiveCount }: QueueLimits): string | undefined {
-  const needed = receivesNeeded(batchSize, runs);
-  if (needed <= maxReceiveCount) return undefined;
-  return (
-    `maxReceiveCount is ${maxReceiveCount}, but a batch of ${batchSize} with up to ${counted(runs, 'attempt')} each ` +
-    `can need ${needed} receives, so a follower may get fewer attempts than asked for. ` +
-    'Raise maxReceiveCount, or lower attempts or batchSize.'
-  );
+  const canHold = [otherwise, ...rules].some(({ whenExhausted }) => whenExhausted === 'hold');
+  return { rules, otherwise, runs, canHold, checkpoint, maxAgeSeconds, outage: watch, describe: describeAsAsked };
 }

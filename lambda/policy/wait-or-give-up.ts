@@ -20,7 +20,9 @@ export function wait(
   cause: WaitCause,
   askedSeconds: number,
 ): Decision {
-  const { ageSeconds, budget, history, now, policy } = situation;
+  const { ageSeconds, history, now, policy } = situation;
+  const wouldBeHeld = treatment.whenExhausted === 'hold';
+  const budget = wouldBeHeld ? situation.holdBudget : situation.budget;
   if (isTooOld(situation)) return exhaust(situation, treatment, failure, 'too-old');
 
   // An open-ended wait gives way early, for its followers' sake, but not before the message has had its usual runs.
@@ -28,9 +30,8 @@ export function wait(
   const isOpen = isOpenEnded({ ...cause, ...failure });
   const givesWay = isOpen && (free.spared > 0 || attempts + free.postponed >= policy.runs);
   const limit = LIMITS.find((one) => budget[one] === 'none' || (givesWay && budget[one] === 'low'));
-  if (limit) return deadLetter(situation, failure, limit);
-  if (givesWay && treatment.whenExhausted === 'hold' && budget.isTimeToHold)
-    return hold(situation, failure, 'backstop');
+  if (limit) return deadLetter(situation, failure, limit, wouldBeHeld);
+  if (givesWay && wouldBeHeld && budget.isTimeToHold) return hold(situation, failure, 'backstop');
 
   const seconds = Math.max(askedSeconds, isOpen ? floorSeconds((now - openEndedSince) / 1000) : 0);
   const waitSeconds = Math.min(seconds, budget.longestWaitSeconds, Math.ceil(policy.maxAgeSeconds - ageSeconds));
@@ -50,18 +51,18 @@ export function exhaust(
 
 function hold(situation: Situation, failure: Failure, reason: Reason): Decision {
   const next = holdOrLimit(situation);
-  if (typeof next !== 'number') return deadLetter(situation, failure, next);
+  if (typeof next !== 'number') return deadLetter(situation, failure, next, true);
   return { outcome: 'hold', failure, waitSeconds: next, verdict: verdictOn(situation, failure, reason) };
 }
 
 /** The seconds of a held message's next wait, or else the limit of the queue that ends the hold. */
-export function holdOrLimit({ budget }: Situation): number | (typeof LIMITS)[number] {
+export function holdOrLimit({ holdBudget: budget }: Situation): number | (typeof LIMITS)[number] {
   const seconds = Math.min(holdWaitSeconds(budget.spareSeconds, budget.spareReceives), budget.longestWaitSeconds);
   return LIMITS.find((limit) => budget[limit] !== 'plenty') ?? seconds;
 }
 
-function deadLetter(situation: Situation, failure: Failure, reason: Reason): Decision {
-  return { outcome: 'dead-letter', verdict: verdictOn(situation, failure, reason), failure };
+function deadLetter(situation: Situation, failure: Failure, reason: Reason, closesGroup = false): Decision {
+  return { outcome: 'dead-letter', verdict: verdictOn(situation, failure, reason), failure, closesGroup };
 }
 
 function verdictOn(situation: Situation, { error, described }: Failure, reason: Reason): Verdict {

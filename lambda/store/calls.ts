@@ -10,7 +10,11 @@ const FIRST_PATIENCE_MS = 1_000;
 const LEAST_PATIENCE_MS = 250;
 
 /** One try for some items. A batch call answers with the entries that it refused. */
-type Call<Item> = (services: Services, asked: readonly Item[], signal: AbortSignal) => Promise<Refused | undefined>;
+type Call<Service, Item> = (
+  service: Service,
+  asked: readonly Item[],
+  signal: AbortSignal,
+) => Promise<Refused | undefined>;
 
 /** `outdated` means that the table holds a later version. After `failed`, the row may or may not be stored. */
 export type Written = 'stored' | 'outdated' | 'failed';
@@ -32,23 +36,24 @@ export class Calls {
   ) {}
 
   /** Returns the items for which the call may not have taken effect. */
-  async retryUntil<Item extends Subject>(
+  async retryUntil<Name extends keyof Services, Item extends Subject>(
     until: number,
+    name: Name,
     task: Task,
     all: readonly Item[],
-    call: Call<Item>,
+    call: Call<Services[Name], Item>,
   ): Promise<readonly Item[]> {
     const { clock, random } = this.platform;
     const limits = { clock, random, until, maxTries: MAX_TRIES };
     let cause: unknown = 'no time was left for the call';
     const left = await retryLeftovers(all, limits, async (items, earlierTries) => {
       try {
-        const services = await this.platform.connect();
+        const service = (await this.platform.connect(name))[name];
         const leftMs = until - clock.now();
         if (leftMs <= 0) return items;
         // A try gets 1 s, then 2 s, then 4 s, but leaves half of the time for the next, down to a quarter of a second.
         const patienceMs = Math.min(FIRST_PATIENCE_MS * 2 ** earlierTries, Math.max(leftMs / 2, LEAST_PATIENCE_MS));
-        const refused = await within(clock, Math.min(patienceMs, leftMs), (signal) => call(services, items, signal));
+        const refused = await within(clock, Math.min(patienceMs, leftMs), (signal) => call(service, items, signal));
         cause = refused?.values().next().value;
         return items.filter((_, index) => refused?.has(index));
       } catch (error) {
@@ -64,7 +69,7 @@ export class Calls {
   /** A row that could not be read is not in the answer. */
   async readRows(until: number, wanted: readonly Subject[]): Promise<Rows> {
     const rows = new Map<string, Row | undefined>();
-    await this.retryUntil(until, 'read-ledger', wanted, async ({ table }, asked, signal) => {
+    await this.retryUntil(until, 'table', 'read-ledger', wanted, async (table, asked, signal) => {
       const ids = asked.map(({ id }) => id);
       const found = await table.read(ids, signal);
       // A reply can arrive after its call was given up, and after this invocation has moved on.
@@ -77,7 +82,7 @@ export class Calls {
 
   async writeRow(until: number, task: Task, row: Row, about: Subject = row): Promise<Written> {
     let isStored = false;
-    const failed = await this.retryUntil(until, task, [about], async ({ table }, _, signal) => {
+    const failed = await this.retryUntil(until, 'table', task, [about], async (table, _, signal) => {
       isStored = await table.write(row, signal);
       return undefined;
     });

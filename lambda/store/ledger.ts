@@ -1,9 +1,8 @@
-import { toBodyRow } from '../core/bodies.js';
 import type { Deadline } from '../core/deadline.js';
 import { type Delivery, type Group, mapGroup } from '../core/delivery.js';
 import { currentWait, NO_HISTORY } from '../core/history.js';
 import { parseHistory, toHistoryRow } from '../core/history-row.js';
-import { fitsInTable, instructionId, parseInstruction } from '../core/instruction.js';
+import { instructionId, parseInstruction } from '../core/instruction.js';
 import type { Messages, Tracked } from '../policy/outcomes.js';
 import { after } from '../policy/step.js';
 import type { Calls, Rows } from './calls.js';
@@ -45,10 +44,10 @@ export class BatchLedger {
     return !this.withUnrecordedSuccess.has(groupId);
   }
 
-  /** Reads the history and the instruction of each message that was received before, and with those the queue's row. */
-  async read(received: readonly Group[], queueRowId: string): Promise<Read> {
+  /** Reads the history and the instruction of each message that was received before, and the rows `also`, in one call. */
+  async read(received: readonly Group[], also: readonly string[]): Promise<Read> {
     const known = received.flat().filter(({ receiveCount }) => receiveCount > 1);
-    const others = known.length > 0 ? [...known.map(({ id }) => instructionId(id)), queueRowId] : [];
+    const others = [...known.map(({ id }) => instructionId(id)), ...also];
     const rows = await this.calls.readRows(this.deadline.readUntil, [...known, ...others.map((id) => ({ id }))]);
 
     const failed = known.filter(({ id }) => !rows.has(id) || !rows.has(instructionId(id)));
@@ -90,12 +89,6 @@ export class BatchLedger {
       }
     };
     await Promise.all([...new Set(this.provisional.map(({ groupId }) => groupId))].map(withdraw));
-  }
-
-  /** For the operator to see. The hold does not depend on it. */
-  async writeBody(delivery: Delivery): Promise<void> {
-    const row = toBodyRow(delivery.id, delivery.body, this.calls.platform.clock.now());
-    if (fitsInTable(row)) await this.calls.writeRow(this.deadline.recordUntil, 'record-body', row, delivery);
   }
 
   /** A damaged row is forgotten, which costs its message extra runs at worst, and the next write replaces it. */

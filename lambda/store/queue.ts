@@ -29,7 +29,7 @@ export class BatchQueue {
     const sent = { ...verdict, queue: this.calls.platform.queueName };
     const attributes = withVerdict(body, withoutVerdict(delivery.attributes), sent);
     const traceHeader = forwardedTraceHeader(delivery.traceHeader);
-    const failed = await this.calls.retryUntil(until, 'send-dead-letter', [delivery], ({ queue }, _, signal) =>
+    const failed = await this.calls.retryUntil(until, 'queue', 'send-dead-letter', [delivery], (queue, _, signal) =>
       queue.sendDeadLetter({ groupId, body, attributes, traceHeader, deduplicationId: id }, signal),
     );
     return failed.length === 0;
@@ -44,21 +44,27 @@ export class BatchQueue {
   hide(visibleAt: ReadonlyMap<Delivery, number>, until: number): Promise<readonly Delivery[]> {
     const { startedAt, endsAt } = this.deadline;
     let tries = 0;
-    return this.calls.retryUntil(until, 'set-visibility', [...visibleAt.keys()], async ({ queue }, some, signal) => {
-      const now = this.calls.platform.clock.now();
-      const isRepeat = tries++ > 0;
-      const changes = some.map((delivery) => {
-        const wantedMs = Math.max((visibleAt.get(delivery) ?? now) - now, 0);
-        const ms = isRepeat && wantedMs < TRAVEL_MS ? endsAt - startedAt + MARGIN_MS : wantedMs;
-        return { receiptHandle: delivery.receiptHandle, seconds: Math.ceil(ms / 1000) };
-      });
-      const refused = await queue.changeVisibility(changes, signal);
-      return new Map([...refused].filter(([, cause]) => !PAST_TWELVE_HOURS.test(cause)));
-    });
+    return this.calls.retryUntil(
+      until,
+      'queue',
+      'set-visibility',
+      [...visibleAt.keys()],
+      async (queue, some, signal) => {
+        const now = this.calls.platform.clock.now();
+        const isRepeat = tries++ > 0;
+        const changes = some.map((delivery) => {
+          const wantedMs = Math.max((visibleAt.get(delivery) ?? now) - now, 0);
+          const ms = isRepeat && wantedMs < TRAVEL_MS ? endsAt - startedAt + MARGIN_MS : wantedMs;
+          return { receiptHandle: delivery.receiptHandle, seconds: Math.ceil(ms / 1000) };
+        });
+        const refused = await queue.changeVisibility(changes, signal);
+        return new Map([...refused].filter(([, cause]) => !PAST_TWELVE_HOURS.test(cause)));
+      },
+    );
   }
 
   /** Returns the messages that may still be in the queue. */
   delete<Message extends Delivery>(all: readonly Message[], until: number): Promise<readonly Message[]> {
-    return this.calls.retryUntil(until, 'delete', all, ({ queue }, some, signal) => queue.delete(some, signal));
+    return this.calls.retryUntil(until, 'queue', 'delete', all, (queue, some, signal) => queue.delete(some, signal));
   }
 }

@@ -106,7 +106,7 @@ export class Supervisor {
     at(Math.min(now + (deadline.workUntil - deadline.startedAt) * UNMEASURED_SHARE, deadline.loadAt), () => {
       this.idleMsAtStart = platform.idleMs();
       // Whatever fails from then on is recorded in the reserve, which has no room for loading the SDK.
-      at(deadline.loadAt, () => platform.connect().catch(() => {}));
+      at(deadline.loadAt, () => platform.connect('table', 'queue').catch(() => {}));
     });
   }
 

@@ -1,7 +1,8 @@
 import { LEDGER_INDEX } from '../../lambda/core/ledger.js';
 import { counted } from '../../lambda/core/text.js';
+import { describeShortHold, LENGTHEN_HOLDS } from '../../lambda/policy/limit-warnings.js';
 import type { Rules } from './facts.js';
-import { describeShortHold, isHoldShort, LENGTHEN_HOLDS, longestWaits } from './longest-waits.js';
+import { isHoldShort, longestWaits } from './longest-waits.js';
 
 const MOST_GROUPS_NAMED = 10;
 
@@ -49,6 +50,6 @@ export const LEDGER_RULES: Rules = {
   'short-hold'(facts) {
     const waits = facts.holds?.length ? longestWaits(facts) : undefined;
     if (!waits || !isHoldShort(waits)) return;
-    return { severity: 'warning', problem: describeShortHold(waits), fix: LENGTHEN_HOLDS };
+    return { severity: 'warning', problem: describeShortHold(waits.holdSeconds), fix: LENGTHEN_HOLDS };
   },
 };

@@ -1,7 +1,8 @@
 import type { QueueLimits } from '../../lambda/core/settings.js';
-import { counted } from '../../lambda/core/text.js';
+import { roughly } from '../../lambda/core/text.js';
 import { DEFAULT_ATTEMPTS } from '../../lambda/policy/backstop.js';
-import { budgetFor, type Queued, type RetryBudget } from '../../lambda/policy/budget.js';
+import { budgetFor, holdBudgetFor, type Queued, type RetryBudget } from '../../lambda/policy/budget.js';
+import { longestHoldSeconds, SHORT_HOLD_SECONDS } from '../../lambda/policy/limit-warnings.js';
 import { floorSeconds, holdWaitSeconds, SPARED_SECONDS } from '../../lambda/policy/wait-lengths.js';
 import type { Facts } from './facts.js';
 
@@ -19,8 +20,8 @@ export function longestWaits(facts: Facts): LongestWaits | undefined {
   if (!batchSize || !maxReceiveCount || !visibilityTimeoutSeconds || !retentionSeconds || !timeoutSeconds) return;
   const limits = { batchSize, maxReceiveCount, visibilityTimeoutSeconds, retentionSeconds, timeoutSeconds };
   return {
-    outageSeconds: waitOut(limits, (waited) => Math.max(SPARED_SECONDS, floorSeconds(waited))).waited,
-    holdSeconds: waitOut(limits, (_, budget) => holdWait(budget)).waited,
+    outageSeconds: waitOut(budgetFor, limits, (waited) => Math.max(SPARED_SECONDS, floorSeconds(waited))).waited,
+    holdSeconds: longestHoldSeconds(limits, timeoutSeconds, DEFAULT_ATTEMPTS),
   };
 }
 
@@ -29,8 +30,8 @@ export function longestWaits(facts: Facts): LongestWaits | undefined {
  * be before it was held, and so has the fewest receives left: an hour by default, and 11 hours with a backstop of 160.
  */
 export function longestHoldWaitSeconds(limits: Limits): number {
-  const { budget } = waitOut(limits, floorSeconds, ({ isTimeToHold }) => isTimeToHold);
-  const heldAtOnce = budgetAt(limits, DEFAULT_ATTEMPTS, 0);
+  const { budget } = waitOut(holdBudgetFor, limits, floorSeconds, ({ isTimeToHold }) => isTimeToHold);
+  const heldAtOnce = budgetAt(holdBudgetFor, limits, DEFAULT_ATTEMPTS, 0);
   return Math.max(holdWait(budget), holdWait(heldAtOnce));
 }
 
@@ -38,21 +39,27 @@ function holdWait({ spareSeconds, spareReceives, longestWaitSeconds }: RetryBudg
   return Math.min(holdWaitSeconds(spareSeconds, spareReceives), longestWaitSeconds);
 }
 
-function budgetAt(limits: Limits, receiveCount: number, waitedSeconds: number): RetryBudget {
+function budgetAt(
+  budgetOf: typeof holdBudgetFor,
+  limits: Limits,
+  receiveCount: number,
+  waitedSeconds: number,
+): RetryBudget {
   const { batchSize, timeoutSeconds } = limits;
   const batch = new Array<Queued>(batchSize).fill({ receiveCount, sentAt: 0 });
-  return budgetFor(batch, { limits, timeoutSeconds, runs: DEFAULT_ATTEMPTS, now: waitedSeconds * 1000 });
+  return budgetOf(batch, { limits, timeoutSeconds, runs: DEFAULT_ATTEMPTS, now: waitedSeconds * 1000 });
 }
 
 /** Adds up one wait after another, until the handler's own budget forbids the next or `stops` says so. */
 function waitOut(
+  budgetOf: typeof holdBudgetFor,
   limits: Limits,
   nextWait: (waitedSeconds: number, budget: RetryBudget) => number,
   stops: (budget: RetryBudget) => boolean = () => false,
 ): { waited: number; budget: RetryBudget } {
   let waited = 0;
   for (let receiveCount = DEFAULT_ATTEMPTS; ; receiveCount++) {
-    const budget = budgetAt(limits, receiveCount, waited);
+    const budget = budgetAt(budgetOf, limits, receiveCount, waited);
     if (budget.backstop !== 'plenty' || budget.retention !== 'plenty' || stops(budget)) return { waited, budget };
     waited += Math.min(nextWait(waited, budget), budget.longestWaitSeconds);
   }
@@ -63,22 +70,4 @@ export function describeWaits({ outageSeconds, holdSeconds }: LongestWaits): str
   return `A full batch can wait ${roughly(outageSeconds)} through an outage, and ${roughly(holdSeconds)} in a hold.`;
 }
 
-/** A hold that ends sooner may well end before anyone has looked at it. */
-const SHORT_HOLD_SECONDS = 86_400;
-
 export const isHoldShort = ({ holdSeconds }: LongestWaits): boolean => holdSeconds < SHORT_HOLD_SECONDS;
-
-export function describeShortHold({ holdSeconds }: LongestWaits): string {
-  const when = holdSeconds === 0 ? 'at once' : `after about ${roughly(holdSeconds)}`;
-  return `The queue's limits end a hold ${when}. Its group then closes, and later messages are dead-lettered unrun.`;
-}
-
-export const LENGTHEN_HOLDS = 'For longer holds, raise retentionPeriod and maxReceiveCount.';
-
-const UNITS = Object.entries({ day: 86_400, hour: 3_600, minute: 60 });
-
-/** Rounded down, in the largest unit of which there are at least two: 47 hours, but 2 days. */
-function roughly(seconds: number): string {
-  const [unit, size] = UNITS.find(([, size]) => seconds >= 2 * size) ?? ['second', 1];
-  return counted(Math.floor(seconds / size), unit);
-}

@@ -1,9 +1,10 @@
 import type { Construct } from 'constructs';
 import type { QueueLimits } from '../../lambda/core/settings.js';
 import { SQS } from '../../lambda/core/sqs.js';
+import { describeShortHold, LENGTHEN_HOLDS } from '../../lambda/policy/limit-warnings.js';
 import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from '../audit/defaults.js';
 import { audit } from '../audit/index.js';
-import { describeShortHold, describeWaits, isHoldShort, LENGTHEN_HOLDS, longestWaits } from '../audit/longest-waits.js';
+import { describeWaits, isHoldShort, longestWaits } from '../audit/longest-waits.js';
 import { LAMBDA } from '../audit/ranges.js';
 import { type GivenQueue, maxMessageBytesOf } from './existing-queues.js';
 import type { FifoConsumerProps } from './props.js';
@@ -93,7 +94,11 @@ export function auditedLimits(
   }
   // A note and no warning, since synth cannot tell whether the handler ever holds.
   if (waits && isHoldShort(waits)) {
-    inform(scope, 'short-hold', `If the handler holds messages: ${describeShortHold(waits)} ${LENGTHEN_HOLDS}`);
+    inform(
+      scope,
+      'short-hold',
+      `If the handler holds messages: ${describeShortHold(waits.holdSeconds)} ${LENGTHEN_HOLDS}`,
+    );
   }
   return limits;
 }

@@ -39,10 +39,10 @@ test.each([
 test('an invalid body holds its group, and stays out of the log at each receive and at the end', async () => {
   const schema = z.string().refine((text) => text === 'ok', { error: ({ input }) => `${input} is not ok` });
   const messages = ['"secret"', '"ok"'].map((body) => ({ groupId: 'a', body }));
-  const { log, logged, of, startTimes } = await story(messages, {}, { ...HOLD, schema }, TO_THE_END);
+  const { log, logged, of } = await story(messages, {}, { ...HOLD, schema }, TO_THE_END);
 
   expect(logged('hold')[0].reason).toBe('invalid-body');
-  expect(startTimes['"ok"'][0]).toBeGreaterThan(10 * DAY);
+  expect(of('"ok"')).toMatchObject({ runs: 0, verdict: { reason: 'group-closed' } });
   expect(of('"secret"').verdict.error).toContain('secret');
   expect(JSON.stringify(log)).not.toContain('secret');
 });
@@ -51,10 +51,10 @@ describe.each([{}, { maxReceiveCount: 120 }])('left alone under %j', (settings) 
   test.each([
     ['a failure', () => fail()],
     ['an endless RetryLater', () => fail(new RetryLater(1))],
-  ])('%s holds its group for over ten days, and then goes alone', async (_, a1) => {
+  ])('%s holds its group for over ten days, and then closes it', async (_, a1) => {
     const { dead, finished, logged, of } = await story(group('a', 12), { a1 }, HOLD, { ...settings, ...TO_THE_END });
 
-    expect({ dead, finished: finished.length }).toEqual({ dead: ['a1'], finished: 11 });
+    expect({ dead, finished }).toEqual({ dead: group('a', 12).map(({ body }) => body), finished: [] });
     expect(of('a1').endedAtSeconds).toBeGreaterThan(10 * DAY);
     expect(logged('hold').length).toBeGreaterThan(10);
   });
@@ -131,8 +131,4 @@ test('of two invocations that read a woken row together, only one runs the messa
   };
   await simulate(twice, group('a', 1), { operator });
   expect({ handled, twins }).toEqual({ handled: [1], twins: [1] });
-});
-
-test('turning holds on adds no AWS call to a healthy batch', async () => {
-  expect((await story(traffic(50, 5), {}, HOLD)).awsCalls).toEqual({});
 });

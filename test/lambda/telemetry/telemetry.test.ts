@@ -162,3 +162,9 @@ describe('metrics', () => {
     });
   });
 });
+
+test('console as the logger gives the same JSON lines as none', async () => {
+  const lines = printed();
+  await story(group('a', 1), { a1: () => fail() }, { attempts: 1, metrics: false, logger: console });
+  expect(lines.map((line) => JSON.parse(line))).toMatchObject([{ level: 'ERROR', event: 'dead-letter' }]);
+});

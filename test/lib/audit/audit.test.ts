@@ -93,7 +93,7 @@ describe('a fault is found alone, with its numbers and its fix', () => {
       /^Reserve 20, or remove the reservation\.$/,
     ],
     ['little-room-to-wait', 'warning', ours({ maxReceiveCount: 60 }), /\(60\).*no room/, /1000\..*9 days.*10 days/],
-    ['little-room-to-wait', 'warning', ours({ maxReceiveCount: 75 }), /10 minutes .* outage, and 4 days/, /1000/],
+    ['little-room-to-wait', 'warning', ours({ maxReceiveCount: 75 }), /10 minutes .* outage, and 10 days/, /1000/],
     ['ledger-index-missing', 'warning', ours({ ledger: 'no-index' }), /unjam groups/, /Listing.*list and groupId/],
     ['ledger-unusable', 'error', ours({ ledger: 'wrong-key' }), /another key/, /string id/],
     [

@@ -1,0 +1,46 @@
+import type { Deadline } from '../core/deadline.js';
+import type { Delivery } from '../core/delivery.js';
+import { type Hold, holdId, isDamaged, parseHold, toNextHoldRow } from '../core/hold.js';
+import type { Calls, Rows } from './calls.js';
+
+/** The holds on one batch's groups. A handler that cannot hold reads none, and so finds none and writes none. */
+export class BatchHolds {
+  private readonly byGroup = new Map<string, { readonly version: number; readonly hold?: Hold }>();
+
+  constructor(
+    private readonly calls: Calls,
+    private readonly deadline: Deadline,
+    private readonly canHold: boolean,
+  ) {}
+
+  rowIds(heads: readonly Delivery[]): string[] {
+    return this.canHold ? heads.map(({ groupId }) => holdId(this.calls.platform.queueName, groupId)) : [];
+  }
+
+  /** Takes the group's row from a read of `rowIds`. Returns whether it is known if the group may run. */
+  open(head: Delivery, rows: Rows): boolean {
+    const [id] = this.rowIds([head]);
+    if (id === undefined) return true;
+    const row = rows.get(id);
+    if (isDamaged(row)) this.calls.report.warn(`its group cannot run until the damaged row ${id} is deleted`, head);
+    this.byGroup.set(head.groupId, { version: row?.version ?? 0, hold: parseHold(row) });
+    return rows.has(id) && !isDamaged(row);
+  }
+
+  on({ groupId }: Delivery): Hold | undefined {
+    return this.byGroup.get(groupId)?.hold;
+  }
+
+  /**
+   * Makes `hold` the one on the message's group, and returns whether DynamoDB confirmed that. A write that seems to fail
+   * may have landed, so a later one in this invocation goes on from it.
+   */
+  async set(message: Delivery, hold: Hold | undefined): Promise<boolean> {
+    const { calls, deadline } = this;
+    const known = this.byGroup.get(message.groupId);
+    if (!known || known.hold === hold) return true;
+    const row = toNextHoldRow(calls.platform.queueName, message.groupId, known.version, hold);
+    this.byGroup.set(message.groupId, { version: row.version, hold });
+    return (await calls.writeRow(deadline.recordUntil, 'record-hold', row, message)) === 'stored';
+  }
+}
