@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { GROUP_STATES, type Problem, problemOf, REASONS } from '../../operator/index.js';
+import { NOTE_LENGTH } from '../../operator/words.js';
 import type { QueueApi } from './api.js';
 import type { Assets } from './assets.js';
 import { onlyFrom, onlyWith, strictHeaders } from './guards.js';
@@ -32,6 +33,7 @@ export interface AppOptions {
 export interface Session {
   readonly queues: readonly string[];
   readonly readOnly: boolean;
+  readonly maxNoteLength: number;
   /** What each state of a group and each reason for a dead letter means. */
   readonly meanings: Readonly<Record<string, string>>;
 }
@@ -43,7 +45,12 @@ export interface Failure extends Omit<Problem, 'code'> {
 
 /** The page's files, which hold nothing secret, and its calls. Each call is a POST of JSON. */
 export function createApp({ origin, token, redeem, readOnly, assets, apis }: AppOptions): Hono {
-  const session: Session = { queues: [...apis.keys()], readOnly, meanings: { ...GROUP_STATES, ...REASONS } };
+  const session: Session = {
+    queues: [...apis.keys()],
+    readOnly,
+    maxNoteLength: NOTE_LENGTH,
+    meanings: { ...GROUP_STATES, ...REASONS },
+  };
   const app = new Hono();
 
   app.use(strictHeaders, onlyFrom(origin), (context, next) => {

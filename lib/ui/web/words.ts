@@ -17,8 +17,13 @@ export const STATE_TONES: Readonly<Record<GroupState, Tone>> = {
   postponed: 'neutral',
 };
 
+const REASON_WORDS: Partial<Record<Diagnosis['reason'], string>> = {
+  rule: 'Matched a rule',
+  'moved-by-sqs': 'Moved by SQS',
+};
+
 export const reasonInWords = (reason: Diagnosis['reason']): string =>
-  reason === 'moved-by-sqs' ? 'Moved by SQS' : capitalised(reason.replaceAll('-', ' '));
+  REASON_WORDS[reason] ?? capitalised(reason.replaceAll('-', ' '));
 
 export const ACTIONS: Readonly<
   Record<Action, { readonly verb: string; readonly past: string; readonly unit?: string }>
@@ -33,5 +38,5 @@ export const ACTIONS: Readonly<
   'dismiss-outage': { verb: 'Dismiss the outage', past: 'Dismissed the outage' },
 };
 
-/** `arn:aws:sts::123456789012:assumed-role/Admin/ann` is `Admin/ann`. */
-export const shortName = (by: string): string => by.replace(/^arn:[^/]*\//, '');
+/** Shortens `arn:aws:sts::123456789012:assumed-role/Admin/ann` to `Admin/ann`, wherever it stands in the text. */
+export const shortName = (text: string): string => text.replace(/arn:[\w-]+:(iam|sts)::\d+:[\w-]+\//, '');

@@ -16,6 +16,8 @@ interface MendProps {
   readonly request: Request & { readonly action: 'retry' | 'redrive' };
   /** `null` if it is not known. */
   readonly body: string | null;
+  /** The message itself may be gone, so its stored body is worth sending as it is. */
+  readonly mayBeUnchanged?: boolean;
 }
 
 export function MendButton(props: MendProps): VNode | null {
@@ -47,7 +49,7 @@ interface EditorProps extends MendProps {
   readonly onClose: () => void;
 }
 
-function Editor({ request, body, text, onInput, onClose }: EditorProps): VNode {
+function Editor({ request, body, mayBeUnchanged, text, onInput, onClose }: EditorProps): VNode {
   const editor = useRef<HTMLTextAreaElement>(null);
   const [force, setForce] = useState(false);
   const fault = useAnswer('checkJson', { text }, { ...NOT_POLLED, ...WHILE_FILTERING, gcTime: 0 }).data;
@@ -115,8 +117,8 @@ function Editor({ request, body, text, onInput, onClose }: EditorProps): VNode {
         </button>
         <PlanButton
           kind="primary"
-          request={{ ...request, body: text, force: force || undefined }}
-          disabled={!isChanged || (Boolean(fault) && mustBeJson && !force)}
+          request={{ ...request, body: isChanged ? text : (body ?? ''), force: force || undefined }}
+          disabled={!(isChanged || mayBeUnchanged) || (Boolean(fault) && mustBeJson && !force)}
         >
           Plan the {ACTIONS[request.action].verb.toLowerCase()}
         </PlanButton>

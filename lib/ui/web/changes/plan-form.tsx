@@ -4,6 +4,7 @@ import type { Request } from '../../../operator/index.js';
 import type { Change } from '../../server/changes.js';
 import { go, here } from '../data/address.js';
 import { useAction } from '../data/queries.js';
+import { useSession } from '../data/session.js';
 import { Body } from '../parts/body.js';
 import { Command } from '../parts/copy.js';
 import { ErrorText } from '../parts/labels.js';
@@ -12,7 +13,6 @@ import { figure, printable } from '../words.js';
 import { titleOf } from './title.js';
 
 const RATES = [100, 10, 1];
-const MAX_NOTE_LENGTH = 500;
 
 /** A new plan has a new dialog. The note that was typed for the old one is handed on here. */
 let carriedNote = '';
@@ -27,6 +27,7 @@ interface PlanFormProps {
 /** What a plan will do, and the means to approve it. */
 export function PlanForm({ change, hidden, onApplied, onCancel }: PlanFormProps): VNode | null {
   const { id, request, preview, count, stage } = change;
+  const { maxNoteLength } = useSession();
   const [note, setNote] = useState(carriedNote);
   carriedNote = '';
   const applying = useAction('apply', onApplied);
@@ -71,7 +72,7 @@ export function PlanForm({ change, hidden, onApplied, onCancel }: PlanFormProps)
               <input
                 type="text"
                 placeholder="Why you are doing this"
-                maxLength={MAX_NOTE_LENGTH}
+                maxLength={maxNoteLength}
                 value={note}
                 onInput={({ currentTarget }) => setNote(currentTarget.value)}
               />

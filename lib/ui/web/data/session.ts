@@ -7,6 +7,7 @@ export const SessionContext = createContext<Session & { readonly queue: string }
   queue: '',
   queues: [],
   readOnly: true,
+  maxNoteLength: 0,
   meanings: {},
 });
 

@@ -44,7 +44,7 @@ export function GroupCauses({ causes, hrefOf, current }: ListProps<GroupCause>):
           href={hrefOf(cause)}
           isCurrent={cause === current}
           count={count}
-          title={<ErrorText error={pattern} />}
+          title={<ErrorText error={pattern} isPattern />}
         >
           <StateBadges states={states} />
           <span>
@@ -67,10 +67,13 @@ export function LetterCauses({ causes, hrefOf, current }: ListProps<Output<'caus
           isCurrent={cause === current}
           count={count}
           colour={colourOf(cause)}
-          title={<ErrorText error={pattern} />}
+          title={<ErrorText error={pattern} isPattern />}
         >
           <span>
-            {reasonInWords(reason)} · {counted(groups, 'group')} · latest <Time at={last} />
+            {reasonInWords(reason)} · {counted(groups, 'group')} ·{' '}
+            <span class="unbroken">
+              latest <Time at={last} />
+            </span>
           </span>
         </CauseRow>
       ))}

@@ -20,7 +20,12 @@ export function CopyButton({ text, what }: { readonly text: string; readonly wha
 export function Command({ command }: { readonly command: string }): VNode {
   return (
     <div class="command">
-      <code>{command}</code>
+      <code>
+        {/* A line would otherwise break between the two dashes of an option. */}
+        {command
+          .split(' ')
+          .map((word, index) => [index > 0 && ' ', word.startsWith('-') ? <span class="unbroken">{word}</span> : word])}
+      </code>
       <CopyButton text={command} what="the command" />
     </div>
   );

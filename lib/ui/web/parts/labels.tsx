@@ -32,13 +32,25 @@ export function ReasonBadge({ reason }: { readonly reason: Diagnosis['reason'] }
   );
 }
 
-/** An error or its pattern, with the error's name set apart. */
-export function ErrorText({ error }: { readonly error: string | null }): VNode {
+interface ErrorProps {
+  readonly error: string | null;
+  /** It stands for many errors, and has a `#` where they differ. */
+  readonly isPattern?: boolean;
+}
+
+/** An error, with its name set apart. */
+export function ErrorText({ error, isPattern }: ErrorProps): VNode {
   const [, name, message = ''] = /^(?:([\w.]+): )?(.*)$/s.exec(error || 'No error is on record') ?? [];
+  const blank = (
+    <span class="blank" title="This part differs from one message to the next">
+      …
+    </span>
+  );
+  const parts = isPattern ? message.split('#') : [message];
   return (
     <span class="error-text">
       {name && <b>{name}: </b>}
-      {printable(message)}
+      {parts.map((part, index) => [index > 0 && blank, printable(part)])}
     </span>
   );
 }

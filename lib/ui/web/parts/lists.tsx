@@ -1,5 +1,5 @@
 // What the lists of stuck groups and of dead letters share.
-import { ChevronLeft, ChevronRight, SearchX } from 'lucide-preact';
+import { ChevronLeft, ChevronRight, CircleCheck, SearchX } from 'lucide-preact';
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Filter } from '../../../operator/index.js';
@@ -59,14 +59,17 @@ export function ChoiceFilter({ name, label, choices }: ChoiceProps): VNode {
 }
 
 export function NoMatch({ view }: { readonly view: View }): VNode {
-  const { group, error } = useAddress().params;
+  const { cause, group, error, state, hours } = useAddress().params;
   const text = group || error;
+  // This is what an operator sees who has just dealt with a cause, or with all that was held.
+  const isCleared = Boolean(cause) !== Boolean(state) && !text && !hours;
+  const cleared = cause ? 'None with this cause is left' : `No group is ${state}`;
   return (
-    <Empty icon={SearchX} title="Nothing matches these filters">
+    <Empty icon={isCleared ? CircleCheck : SearchX} title={isCleared ? cleared : 'Nothing matches these filters'}>
       {group && <p>The filter takes a group's whole name.</p>}
       <div class="buttons">
         <Link class="button" href={toView(view)}>
-          Clear the filters
+          {isCleared ? 'See the others' : 'Clear the filters'}
         </Link>
         {text && (
           <Link class="button" href={toView('find', { text })}>

@@ -14,7 +14,7 @@ import { ErrorText, ReasonBadge, StateBadge } from '../parts/labels.js';
 import { Link } from '../parts/link.js';
 import { Empty, Failed, Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
-import { capitalised, printable, shortName } from '../words.js';
+import { capitalised, counted, printable, shortName } from '../words.js';
 import { followersOf } from './groups.js';
 
 const close = (): void => go(here({ 'open-group': undefined, 'open-message': undefined }));
@@ -82,7 +82,13 @@ function Head({ group, bodies }: { readonly group: StuckGroup; readonly bodies: 
         <dl class="facts">
           <Fact name="Attempt">{attempt > 0 && `${attempt} of ${attempts}`}</Fact>
           <Fact name="Reason">{group.reason && <ReasonBadge reason={group.reason} />}</Fact>
-          <Fact name="Messages behind it">{followersOf(group)}</Fact>
+          <Fact name="Messages behind it">
+            {state === 'closed' ? (
+              <Link href={toView('dead-letters', { group: groupId })}>{counted(group.followers, 'dead letter')}</Link>
+            ) : (
+              followersOf(group)
+            )}
+          </Fact>
           <Fact name="Sent">{sentAt && <Time at={sentAt} />}</Fact>
           <Fact name="Stuck since">
             <Time at={group.since} />
@@ -102,7 +108,11 @@ function Head({ group, bodies }: { readonly group: StuckGroup; readonly bodies: 
         >
           Skip
         </PlanButton>
-        <MendButton request={{ action: 'retry', ...target }} body={bodies.mendedBody ?? bodies.body} />
+        <MendButton
+          request={{ action: 'retry', ...target }}
+          body={bodies.mendedBody ?? bodies.body}
+          mayBeUnchanged={state === 'closed'}
+        />
         <PlanButton
           request={{ action: 'retry', ...target }}
           icon={RotateCw}

@@ -71,7 +71,8 @@ function GroupList({ found, filter, isBehind }: ListProps): VNode {
   const { readOnly } = useSession();
   const selection = useSelection(rows);
   const { ids } = selection;
-  const chosen = ids.length > 0 ? { id: ids } : filter;
+  const groups = rows.filter(({ messageId }) => ids.includes(messageId)).map(({ groupId }) => groupId);
+  const chosen = ids.length > 0 ? { groups, filter: { id: ids } } : { filter };
   const which = ids.length > 0 ? `${ids.length} selected` : total > 1 ? `all ${figure(total)}` : '';
   const choices = STATES.map((state) => [state, `${capitalised(state)} (${figure(states[state])})`] as const);
   return (
@@ -89,7 +90,7 @@ function GroupList({ found, filter, isBehind }: ListProps): VNode {
             <h2>{counted(total, 'group')}</h2>
             <div class="buttons">
               <PlanButton
-                request={{ action: 'skip', filter: chosen }}
+                request={{ action: 'skip', ...chosen }}
                 icon={SkipForward}
                 disabled={isBehind}
                 title="Dead-letter the first message, so that the group goes on without it"
@@ -97,7 +98,7 @@ function GroupList({ found, filter, isBehind }: ListProps): VNode {
                 Skip {which}
               </PlanButton>
               <PlanButton
-                request={{ action: 'retry', filter: chosen }}
+                request={{ action: 'retry', ...chosen }}
                 icon={RotateCw}
                 disabled={isBehind}
                 kind="primary"

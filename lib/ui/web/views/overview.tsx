@@ -61,14 +61,9 @@ function Headline({ status }: { readonly status: Status }): VNode {
           {state && (
             <p>
               <span class={`dot ${state === 'running' ? 'good' : 'warning'}`} />
-              {state === 'none' ? 'No consumer reads this queue' : `The consumer is ${state}`}
-              {since && (
-                <>
-                  {' '}
-                  since <Time at={since} />
-                </>
-              )}
-              {by && `, by ${shortName(by)}`}
+              {state === 'none' ? 'No consumer reads this queue' : `The consumer ${since ? 'was' : 'is'} ${state} `}
+              {since && <Time at={since} />}
+              {by && ` by ${shortName(by)}`}
               {note && `: “${note}”`}
             </p>
           )}

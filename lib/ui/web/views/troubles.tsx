@@ -12,11 +12,11 @@ import {
 import type { VNode } from 'preact';
 import type { Advice, Trouble } from '../../../operator/index.js';
 import { PlanButton } from '../changes/plan-button.js';
-import { toView } from '../data/address.js';
+import { type Params, toView, type View } from '../data/address.js';
 import { Command } from '../parts/copy.js';
 import { Link } from '../parts/link.js';
 import { Time } from '../parts/time.js';
-import { ACTIONS, printable, type Tone } from '../words.js';
+import { ACTIONS, printable, shortName, type Tone } from '../words.js';
 
 const LOOKS: Readonly<Record<Trouble['kind'], readonly [LucideIcon, Tone]>> = {
   consumer: [CirclePause, 'warning'],
@@ -28,23 +28,33 @@ const LOOKS: Readonly<Record<Trouble['kind'], readonly [LucideIcon, Tone]>> = {
   'no-dead-letter-queue': [TriangleAlert, 'warning'],
 };
 
+/** Where each is seen. The command's advice shows one group at a time, but here the list is as near. */
+const VIEWS: Partial<Record<Trouble['kind'], { name: View; params?: Params; words: string }>> = {
+  closed: { name: 'groups', params: { state: 'closed' }, words: 'See what is closed' },
+  held: { name: 'groups', params: { state: 'held' }, words: 'See what is held' },
+  waiting: { name: 'groups', words: 'See the groups' },
+  'dead-letters': { name: 'dead-letters', words: 'See the causes' },
+};
+
 /** What is wrong, since when, and what to do next. */
 export function Troubles({ troubles }: { readonly troubles: readonly Trouble[] }): VNode | null {
   if (troubles.length === 0) return null;
+  const waitingLast = troubles.toSorted((a, b) => Number(a.kind === 'waiting') - Number(b.kind === 'waiting'));
   return (
     <ul class="card troubles">
-      {troubles.map(({ kind, needsOperator, text, since, next }) => {
+      {waitingLast.map(({ kind, needsOperator, text, since, next }) => {
         const [Icon, tone] = LOOKS[kind];
+        const view = VIEWS[kind];
         return (
           <li key={kind}>
             <span class={`emblem ${tone}`}>
               <Icon />
             </span>
             <div class="trouble-text">
-              <strong>{printable(text)}</strong>
+              <strong>{printable(shortName(text))}</strong>
               <p class="meta">
                 <span>
-                  {needsOperator ? 'Stays until someone acts' : 'Can end by itself'}
+                  {needsOperator ? <span class="needs-you">Needs you</span> : 'Can end by itself'}
                   {since && (
                     <>
                       {' '}
@@ -55,9 +65,13 @@ export function Troubles({ troubles }: { readonly troubles: readonly Trouble[] }
               </p>
             </div>
             <div class="buttons">
-              {next.map((advice) => (
-                <Step key={advice.command} {...advice} />
-              ))}
+              {next.map((advice) => (advice.show ? null : <Step key={advice.command} {...advice} />))}
+              {view && (
+                <Link class="button" href={toView(view.name, view.params)}>
+                  {view.words}
+                  <ArrowRight />
+                </Link>
+              )}
             </div>
           </li>
         );
@@ -66,25 +80,11 @@ export function Troubles({ troubles }: { readonly troubles: readonly Trouble[] }
   );
 }
 
-function Step({ why, command, request, show }: Advice): VNode {
-  if (request) {
-    return (
-      <PlanButton request={request} title={why}>
-        {ACTIONS[request.action].verb}
-      </PlanButton>
-    );
-  }
-  if (!show) return <Command command={command} />;
-  const [href, words] =
-    'group' in show
-      ? [toView('groups', { 'open-group': show.group }), `Open ${printable(show.group)}`]
-      : 'groups' in show
-        ? [toView('groups', { state: show.groups.state, cause: show.groups.cause }), 'See the groups']
-        : [toView('dead-letters'), 'See the causes'];
+function Step({ why, command, request }: Advice): VNode {
+  if (!request) return <Command command={command} />;
   return (
-    <Link class="button" href={href} title={why}>
-      {words}
-      <ArrowRight />
-    </Link>
+    <PlanButton request={request} title={why}>
+      {request.action === 'retry' ? 'Retry them now' : ACTIONS[request.action].verb}
+    </PlanButton>
   );
 }
