@@ -5,6 +5,8 @@ import { messageOf } from './text.js';
 
 const MAX_LABEL = 60;
 const MAX_FRAMES = 10;
+/** A stack begins with the whole message, so it is read from its end. */
+const MAX_STACK = 100_000;
 const CAUSED_BY = '; caused by ';
 
 const CODE_FIELDS = ['code', 'errorCode', 'error.code', 'originalCode'];
@@ -61,6 +63,9 @@ function fieldNames(error: unknown): string {
 }
 
 export function stackFrames(error: unknown): string | undefined {
-  const frames = textOf(error, 'stack').match(/^ {4}at .{1,300}/gm) ?? [];
+  const frames =
+    textOf(error, 'stack')
+      .slice(-MAX_STACK)
+      .match(/^ {4}at .{1,300}/gm) ?? [];
   return frames.slice(0, MAX_FRAMES).join('\n') || undefined;
 }

@@ -11,7 +11,6 @@ const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNR
 const CUT_OFF = /^(ECONNRESET|ECONNABORTED|EPIPE|ETIMEDOUT|TimeoutError|AbortError|RequestTimeout)$/;
 const ABOUT_A_MESSAGE = /InvalidParameterValue|InvalidMessageContents|MissingParameter|BatchRequestTooLong/;
 
-export const isThrottling = isAwsThrottle;
 export const isDenied = (error: AwsError): boolean => /^(AccessDenied|AuthorizationError)/.test(error.name);
 export const isUnreachable = (error: AwsError): boolean => NEVER_CONNECTED.test(codeOf(error)) || isCutOff(error);
 
