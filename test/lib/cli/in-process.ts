@@ -1,10 +1,11 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import fs, { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import v8 from 'node:v8';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { LambdaClient } from '@aws-sdk/client-lambda';
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { STSClient } from '@aws-sdk/client-sts';
 import { dynamoTable } from '../../../lambda/aws/table.js';
@@ -36,7 +37,9 @@ export function useCommandInProcess() {
     jest.spyOn(realClock, 'after').mockImplementation((ms, callback) => clock.after(ms, callback));
     // `send` tunes the garbage collector, which here would slow down every later test.
     jest.spyOn(v8, 'setFlagsFromString').mockImplementation(() => {});
-    for (const { prototype } of [SQSClient, DynamoDBClient, STSClient]) stopTimeDuringCalls(prototype, clock);
+    for (const { prototype } of [SQSClient, DynamoDBClient, LambdaClient, STSClient])
+      stopTimeDuringCalls(prototype, clock);
+    stopTimeDuringReads(clock);
   });
   afterEach(() => jest.restoreAllMocks());
 
@@ -96,6 +99,15 @@ export async function runOn(clock, promise) {
     await Promise.race([settling, setTimeout(1)]);
   }
   return promise;
+}
+
+function stopTimeDuringReads(clock) {
+  const { createReadStream } = fs;
+  jest.spyOn(fs, 'createReadStream').mockImplementation((...words) => {
+    const stream = createReadStream(...words);
+    clock.holdFor(stream);
+    return stream.once('close', () => clock.release(stream));
+  });
 }
 
 function stopTimeDuringCalls(prototype, clock) {

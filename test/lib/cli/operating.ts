@@ -1,6 +1,6 @@
 import { awsPlatform } from '../../../lambda/aws/platform.js';
 import { HOST, shared } from '../../../lambda/core/platform.js';
-import { toEnvironment } from '../../../lambda/core/settings.js';
+import { KEEP_BODIES_VARIABLE, toEnvironment } from '../../../lambda/core/settings.js';
 import { fifoHandler, RetryLater } from '../../../lambda/index.js';
 import { toStackSettings } from '../../../lib/model/stack-settings.js';
 import { LEDGER, useCommandInProcess } from './in-process.js';
@@ -22,15 +22,17 @@ export function useOperating() {
     delete shared[HOST];
   });
 
-  function setUp(options = {}, ledgerTable = LEDGER) {
-    const { visibilityTimeoutSeconds, retentionSeconds } = SETTINGS;
+  function setUp(options = {}, ledgerTable = LEDGER, { keepBodies = false, ...limits } = {}) {
+    const settings = { ...SETTINGS, ...limits };
+    const { visibilityTimeoutSeconds, retentionSeconds } = settings;
     const made = setUpCommand({ visibilityTimeoutSeconds, retentionSeconds });
     const { queue, deadLetterQueue, queueUrl, env } = made;
-    queue.configure({ redrive: { deadLetterQueue, maxReceiveCount: SETTINGS.maxReceiveCount } });
+    queue.configure({ redrive: { deadLetterQueue, maxReceiveCount: settings.maxReceiveCount } });
     const deadLetterQueueUrl = local.server.sqs.urlOf(deadLetterQueue);
     // A test that synthesises keeps the setting of cdk/support.ts.
     env.CDK_VALIDATION = ownEnv.CDK_VALIDATION;
-    process.env = Object.assign(env, toEnvironment({ ...SETTINGS, queueUrl, deadLetterQueueUrl, ledgerTable }));
+    process.env = Object.assign(env, toEnvironment({ ...settings, queueUrl, deadLetterQueueUrl, ledgerTable }));
+    if (keepBodies) env[KEEP_BODIES_VARIABLE] = 'true';
 
     const world = { mended: false };
     const applied = [];
@@ -43,7 +45,7 @@ export function useOperating() {
     shared[HOST] = () => (consume) => consume(platform);
     const context = { awsRequestId: 'test', getRemainingTimeInMillis: () => SETTINGS.timeoutSeconds * 1000 };
     const invoke = (event) => handler(event, context as never);
-    mapping = local.server.lambda.createMapping({ queue, settings: SETTINGS, invoke });
+    mapping = local.server.lambda.createMapping({ queue, settings, invoke });
 
     let sent = 0;
     return {

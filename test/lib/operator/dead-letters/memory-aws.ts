@@ -36,7 +36,7 @@ export function memoryAws(service, clock) {
     },
     listedIds: () => [...items.values()].flatMap(({ id, list }) => (list ? id.S : [])),
     /** As the handler of `queue` does it. Returns the id by which the ledger knows it. */
-    deadLetter(queue, { groupId, body, reason = 'rule', error = 'Error: no', hasRoom = true }) {
+    deadLetter(queue, { groupId, body, reason = 'rule', error = 'Error: no', hasRoom = true, isCopied = false }) {
       const id = `source-${++count}`;
       const verdict = { reason, error, attempts: 1, at: new Date(clock.now()).toISOString() };
       const attributes = hasRoom ? withVerdict(body, {}, { ...verdict, queue: queue.name }) : {};
@@ -48,6 +48,7 @@ export function memoryAws(service, clock) {
         list: { S: row.listing.list },
         groupId: { S: groupId },
       });
+      if (isCopied) items.set(bodyId(id), { id: { S: bodyId(id) }, value: { S: toBodyRow(id, body, 0).json } });
       return id;
     },
   };

@@ -1,0 +1,181 @@
+import { fifoHandler } from 'sqs-unjam';
+import { elapsedSeconds, simulate } from 'sqs-unjam/testing';
+import { DENIED } from '../producer/support.js';
+import { HOLD, useLibrary } from './support.js';
+
+const { local, setUp } = useLibrary();
+const RETENTION = 4_000;
+const numbers = (from, to) => Array.from({ length: to - from + 1 }, (_, n) => String(from + n));
+const inA = (bodies) => bodies.map((body) => `a ${body}`);
+
+/** Message 1 has run, `bad` was held until the retention period ended that, and the followers from 3 on are parked. */
+async function closed(last = 5) {
+  const stage = setUp(HOLD, { retentionSeconds: RETENTION });
+  const [, messageId] = stage.send('a', '1', 'bad', ...numbers(3, last));
+  await stage.pass(RETENTION);
+  return { ...stage, messageId };
+}
+
+test('groups and status show a closed group, with its letters and when the first expires', async () => {
+  const { json, unjam, messageId, deadLetterQueue } = await closed();
+  const [{ at }] = (await json('dlq list')).deadLetters;
+  const giveUpAt = new Date(Date.parse(at) + deadLetterQueue.settings.retentionSeconds * 1000).toISOString();
+
+  expect((await json('groups')).groups).toMatchObject([{ state: 'closed', messageId, followers: 3, giveUpAt }]);
+  expect(await json('status')).toMatchObject({
+    groups: { closed: 1 },
+    next: ['unjam groups show a', 'unjam dlq summary'],
+  });
+  expect((await unjam('groups show a')).stdout).toMatch(/closed.*first letter expires.*body +bad.*back in order/s);
+  expect((await unjam('groups retry a --dry-run')).stdout).toContain('producer must be quiet');
+});
+
+test.each([
+  ['a fix', '', 'bad'],
+  ['a mended body', ' --body -', '2'],
+])('retry with %s puts it back in order, and leaves a letter from before the hold', async (_, option, second) => {
+  const stage = setUp(HOLD, { retentionSeconds: RETENTION });
+  const { unjam, json, send, pass, applied, world, deadLetterOnRecord, deadLetterQueue } = stage;
+  await deadLetterOnRecord([{ groupId: 'a', body: 'old' }]);
+  await pass(1);
+  send('a', '1', 'bad', ...numbers(3, 25));
+  await pass(RETENTION);
+  world.mended = !option;
+
+  expect(await unjam(`groups retry a --yes --wait${option}`, second)).toMatchObject({ code: 0 });
+  send('a', '26');
+  await pass(10);
+  expect(applied).toEqual(inA(['1', second, ...numbers(3, 26)]));
+  expect([(await json('groups')).groups, deadLetterQueue.receive(10)]).toMatchObject([[], [{ body: 'old' }]]);
+});
+
+test.each([
+  ['PutItem', 2],
+  ['SendMessageBatch', 1],
+  ['SendMessageBatch', 2],
+  ['DeleteMessageBatch', 1],
+  ['SendMessageBatch', 3],
+  ['DeleteMessageBatch', 2],
+])(
+  'a retry that is killed at %s number %d is repeated, and each message runs once, in order',
+  async (action, count) => {
+    const { unjam, pass, applied, world, deadLetterQueue } = await closed(14);
+    world.mended = true;
+    let left = count;
+    local.server.intercept((call) => {
+      if (call.action === action && left > 0) left--;
+      return left === 0 ? DENIED : undefined;
+    });
+    expect((await unjam('groups retry a --yes')).code).toBe(1);
+    local.server.intercept();
+    await pass(30);
+    expect(applied).toEqual(['a 1']);
+
+    expect(await unjam('groups retry a --yes --wait')).toMatchObject({ code: 0 });
+    await pass(10);
+    expect([applied, deadLetterQueue.counts().visible]).toEqual([inA(['1', 'bad', ...numbers(3, 14)]), 0]);
+  },
+);
+
+test('skip opens it and leaves its letters, which can then be redriven', async () => {
+  const { json, send, pass, applied, deadLetterQueue } = await closed();
+  expect((await json('groups skip --all --yes')).groups).toEqual([]);
+  expect((await json('groups skip a --yes')).groups).toMatchObject([{ result: 'opened' }]);
+  send('a', '6');
+  await pass(10);
+  expect([applied, deadLetterQueue.counts().visible]).toEqual([inA(['1', '6']), 4]);
+  expect(await json('dlq redrive --reason group-closed --yes')).toMatchObject({ redriven: 3 });
+});
+
+test.each(['', ' --reason retention', ' --max 1'])(
+  'a plain redrive%s leaves its letters as they are',
+  async (filter) => {
+    const { unjam, env, deadLetterQueue, deadLetterOnRecord, applied } = await closed();
+    const left = { code: 1, stderr: expect.stringContaining('unjam groups retry a') };
+    expect(await unjam(`dlq redrive --yes${filter}`)).toMatchObject(left);
+    await deadLetterOnRecord([{ groupId: 'b', body: 'other' }]);
+    delete env.UNJAM_LEDGER_TABLE;
+    expect(await unjam('dlq redrive --yes')).toMatchObject(left);
+    expect([applied, deadLetterQueue.receive(10).map(({ body }) => body)]).toEqual([
+      ['a 1', 'b other'],
+      ['bad', ...numbers(3, 5)],
+    ]);
+  },
+);
+
+test('after a purge it is closed at once, and retry refuses but offers the stored body', async () => {
+  const { unjam, json, send, pass, queue, world, applied } = setUp(HOLD);
+  send('a', '1', 'bad');
+  await pass(90);
+  queue.purge();
+  expect((await json('groups')).groups).toMatchObject([{ state: 'closed', giveUpAt: null }]);
+  send('a', '3');
+  await pass(10);
+  world.mended = true;
+
+  const offer = /No letter of .*unjam groups show a --json \| jq.*--body held.json/s;
+  expect(await unjam('groups retry a --yes')).toMatchObject({ code: 1, stderr: expect.stringMatching(offer) });
+  const { body } = await json('groups show a');
+  expect(await unjam('groups retry a --body - --yes --wait', body)).toMatchObject({ code: 0 });
+  await pass(10);
+  expect(applied).toEqual(inA(['1', 'bad', '3']));
+});
+
+test('it stays closed if a letter that the ledger lists is missing, unless the operator insists', async () => {
+  const { unjam, world, pass, applied, deadLetterQueue, deadLetter } = await closed();
+  world.mended = true;
+  const letters = deadLetterQueue.receive(10, 1);
+  deadLetterQueue.delete(letters[2].receiptHandle);
+  deadLetter([{ groupId: 'b', body: 'other' }]);
+  await pass(2);
+
+  expect(await unjam('groups retry a --yes')).toMatchObject({ code: 1, stdout: expect.stringContaining('--force') });
+  expect(applied).toEqual(['a 1']);
+  await unjam('groups retry a --yes --force --wait');
+  await pass(10);
+  expect(applied).toEqual(inA(['1', 'bad', '3', '5']));
+});
+
+test('retry is refused while the consumer is paused, and sends nothing', async () => {
+  const { unjam, json, queue } = await closed();
+  await json('pause');
+  expect(await unjam('groups retry a --yes')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('unjam resume'),
+  });
+  expect(queue.counts().visible).toBe(0);
+});
+
+describe('in the simulator', () => {
+  async function play(operator) {
+    const applied = [];
+    const apply = ({ body }) => {
+      if (body === '2' && elapsedSeconds() < RETENTION) throw new Error('no such currency');
+      applied.push(body);
+    };
+    const messages = numbers(1, 14).map((body) => ({ groupId: 'a', body }));
+    const late = { groupId: 'a', body: '15', atSeconds: RETENTION + 2_000 };
+    const settings = { retentionSeconds: RETENTION, operator, untilSeconds: RETENTION + 3_000 };
+    return { ...(await simulate(fifoHandler(apply, HOLD as never), [...messages, late], settings)), applied };
+  }
+  const step = { atSeconds: RETENTION, groupId: 'a' };
+
+  test('skip opens it', async () => {
+    expect((await play([])).applied).toEqual(['1']);
+    expect((await play([{ ...step, action: 'skip' }])).applied).toEqual(['1', '15']);
+  });
+
+  test.each([10, 400])('a retry may be killed after any call, and repeated %d s later', async (seconds) => {
+    let kills = 0;
+    for (let isKilled = true; isKilled; kills++) {
+      const retry = { ...step, action: 'retry' };
+      const { applied, operator } = await play([
+        { ...retry, killAfterCalls: kills },
+        { ...retry, atSeconds: RETENTION + seconds },
+      ]);
+      expect({ kills, applied }).toEqual({ kills, applied: numbers(1, 15) });
+      isKilled = operator[0].endedAtSeconds === undefined;
+    }
+    expect(kills).toBeGreaterThan(20);
+  });
+});
