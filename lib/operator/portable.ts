@@ -5,5 +5,5 @@ export type { Draft, Run } from './draft.js';
 export { OperatorError } from './errors.js';
 export { draftDismissal } from './groups/dismiss.js';
 export { draftGroups } from './groups/plan.js';
-export type { ParkedLetters, Ports, Site } from './groups/ports.js';
+export type { Content, ParkedLetters, Ports, Site } from './groups/ports.js';
 export type * from './types/index.js';

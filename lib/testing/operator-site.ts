@@ -1,6 +1,7 @@
+import { SQS } from '../../lambda/core/sqs.js';
 import { withoutVerdict } from '../../lambda/core/verdict.js';
 import type { ReceivedMessage } from '../model/message.js';
-import { commandsFor, type ParkedLetters, type Ports, type Site } from '../operator/portable.js';
+import { type Content, commandsFor, type ParkedLetters, type Ports, type Site } from '../operator/portable.js';
 import { simulatedServices } from './services.js';
 import type { World } from './world.js';
 
@@ -41,31 +42,40 @@ function simulatedLetters({ queue, deadLetterQueue }: World, isAlive: () => bool
     use: (letters: ReceivedMessage[], remove: (letter: ReceivedMessage) => void) => T,
   ): T {
     const leased = new Set<ReceivedMessage>();
-    const receive = (): ReceivedMessage[] => deadLetterQueue.receive(10, LEASE_SECONDS);
+    const receive = (): ReceivedMessage[] => deadLetterQueue.receive(SQS.batchEntries, LEASE_SECONDS);
     for (let batch = receive(); batch.length > 0; batch = receive()) for (const letter of batch) leased.add(letter);
     const front = [...leased].filter((letter) => letter.groupId === groupId);
     const result = use(front, (letter) => leased.delete(letter) && deadLetterQueue.delete(letter.receiptHandle));
     for (const { receiptHandle } of leased) deadLetterQueue.changeVisibility(receiptHandle, 0);
     return result;
   }
-  const contentOf = ({ body, attributes }: ReceivedMessage) => ({ body, attributes: withoutVerdict(attributes) });
+  const contentOf = ({ body, attributes }: ReceivedMessage): Content => ({
+    body,
+    attributes: withoutVerdict(attributes),
+  });
 
   return {
     retentionSeconds: async () => deadLetterQueue.settings.retentionSeconds,
     // The handler and SQS both make a message's id the deduplication id of its letter.
     look: ({ groupId, messageId }) =>
       call(() =>
-        withFront(groupId, (front) => front.filter((one) => one.deduplicationId === messageId).map(contentOf)[0]),
+        withFront(groupId, (front) => {
+          const ids = front.map(({ deduplicationId }) => deduplicationId);
+          const letter = front[ids.indexOf(messageId)];
+          return letter && { content: contentOf(letter), ahead: ids.slice(0, ids.indexOf(messageId)) };
+        }),
       ),
     send: (message) => call(() => void queue.send(message)),
-    async redriveFollowers({ groupId, messageId, since }) {
+    async redriveFollowers({ groupId, messageId, ahead, since }) {
       const moveSome = (front: ReceivedMessage[], remove: (letter: ReceivedMessage) => void): boolean => {
-        const parked = front.filter(({ sentAt }) => sentAt >= since);
+        const parked = front.filter((one) => (ahead ? !ahead.includes(one.deduplicationId) : one.sentAt >= since));
         for (const letter of parked) {
           const copy = { groupId, ...contentOf(letter), deduplicationId: `redrive-${letter.id}` };
           if (letter.deduplicationId !== messageId) queue.send(copy);
           remove(letter);
         }
+        if (parked.length === 0 && front.length === SQS.batchEntries)
+          throw new Error('Ten older letters hide the rest.');
         return parked.length > 0;
       };
       while (await call(() => withFront(groupId, moveSome)));

@@ -21,10 +21,12 @@ export function parkedLetters(readQueues: () => Promise<Queues>): ParkedLetters 
       ),
 
     async look({ groupId, messageId }, signal) {
-      const filter = { group: [groupId], id: [messageId] };
-      const { sightings, partial } = await peek(await readQueues(), { filter, max: 1, signal, onProgress() {} });
-      const [letter] = sightings;
-      if (letter && 'body' in letter) return letter;
+      const filter = { group: [groupId] };
+      const max = Number.POSITIVE_INFINITY;
+      const { sightings, partial } = await peek(await readQueues(), { filter, max, signal, onProgress() {} });
+      const ids = sightings.map(({ diagnosis }) => diagnosis.messageId);
+      const letter = sightings[ids.indexOf(messageId)];
+      if (letter && 'body' in letter) return { content: letter, ahead: ids.slice(0, ids.indexOf(messageId)) };
       if (partial === 'in-flight') {
         throw new OperatorError('failed', 'Another run has dead letters in flight. Try again in two minutes.');
       }
@@ -38,11 +40,12 @@ export function parkedLetters(readQueues: () => Promise<Queues>): ParkedLetters 
       await producer.send([{ groupId, body, attributes, traceHeader, deduplicationId }]);
     },
 
-    async redriveFollowers({ groupId, messageId, since }, { signal, onProgress }, force) {
+    async redriveFollowers({ groupId, messageId, ahead, since }, { signal, onProgress }, force) {
       const queues = await readQueues();
-      const filter = { group: [groupId], since };
+      const group = [groupId];
       const moved = await redrive(queues, {
-        filter,
+        filter: ahead ? { group } : { group, since },
+        except: ahead,
         signal,
         alreadySent: messageId,
         onProgress: (done) =>
@@ -56,7 +59,7 @@ export function parkedLetters(readQueues: () => Promise<Queues>): ParkedLetters 
       if (obstacle === 'unselected' || obstacle === 'foreign') throw new Error(HIDDEN);
       if (obstacle) throw new Error(`One of its letters could not be taken, since it is ${obstacle}.`);
 
-      const { missing } = await reconcile(queues, filter, moved);
+      const { missing } = await reconcile(queues, { group, since }, moved);
       if (missing > 0 && !force) {
         throw new Error(
           `The ledger lists ${counted(missing, 'more letter')} of the group, which SQS did not show. If another tool ` +

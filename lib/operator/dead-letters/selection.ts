@@ -26,6 +26,8 @@ export function frontsOf<Item extends Letter>(batch: readonly Item[]): Front<Ite
 
 export interface Selection {
   readonly filter: Filter;
+  /** The source ids of letters to leave although they match. */
+  readonly except?: readonly string[] | undefined;
   /** Also the letters of other queues that share the dead-letter queue. */
   readonly anyQueue?: boolean | undefined;
   /** The groups to leave because they are closed. If that is `unknown`, any group that shows a parked letter may be. */
@@ -65,7 +67,10 @@ export function chooser(queues: Queues, selection: Selection): (letters: readonl
   };
 }
 
-function chooserByFilter(queues: Queues, { filter, anyQueue }: Selection): (letters: readonly Diagnosed[]) => Choice {
+function chooserByFilter(
+  queues: Queues,
+  { filter, except, anyQueue }: Selection,
+): (letters: readonly Diagnosed[]) => Choice {
   const matches = matcher(filter);
   const mightMatch = matcher({ group: filter.group, id: filter.id, since: filter.since });
   return (letters) => {
@@ -73,6 +78,7 @@ function chooserByFilter(queues: Queues, { filter, anyQueue }: Selection): (lett
     let passedOurs = false;
     for (const letter of letters) {
       if (isNewer(queues, letter)) return { ...choice, stop: 'newer' };
+      if (except?.includes(letter.sourceId)) continue;
       if (!matches(letter.groupId, letter.diagnosis)) {
         if (letter.isUnread && mightMatch(letter.groupId, letter.diagnosis)) return { ...choice, stop: 'unread' };
         passedOurs ||= letter.owner === 'ours';

@@ -24,7 +24,9 @@ export interface Parked {
   readonly groupId: string;
   /** The held message. */
   readonly messageId: string;
-  /** In epoch milliseconds. The group's letters from before this have nothing to do with the hold. */
+  /** The letters ahead of its own, which have nothing to do with the hold. Absent if it has no letter. */
+  readonly ahead: readonly string[] | undefined;
+  /** When the hold began, in epoch milliseconds. Without `ahead`, this tells older letters from the followers. */
   readonly since: number;
 }
 
@@ -33,7 +35,7 @@ export interface ParkedLetters {
   /** `undefined` if it cannot be read. */
   retentionSeconds(): Promise<number | undefined>;
   /** Receives the message's letter and releases it. Gives `undefined` if it has none. */
-  look(message: Touched, signal: AbortSignal): Promise<Content | undefined>;
+  look(message: Touched, signal: AbortSignal): Promise<{ content: Content; ahead: string[] } | undefined>;
   /** Sends to the source queue. */
   send(message: Content & { readonly groupId: string; readonly deduplicationId: string }): Promise<void>;
   /** Deletes the held message's letter and redrives the others in order. Throws unless all of them went. */

@@ -17,7 +17,7 @@ import { readBodies } from '../ledger/copies.js';
 import { span } from '../times.js';
 import { changeHold, readHold } from './closed.js';
 import type { Head } from './list.js';
-import type { Content, Site } from './ports.js';
+import type { Site } from './ports.js';
 import { readHistory, waitOf } from './rows.js';
 import { nextLook } from './wake.js';
 
@@ -33,7 +33,12 @@ const PATIENCE_MS = 900_000;
 
 const originalOf = ({ messageId, reopenWith }: Hold): string => reopenWith?.slice(COPY_OF.length) ?? messageId;
 
-const toPlainHold = ({ closedAt: _, reopenWith: __, ...plain }: Hold): Hold => plain;
+const toPlainHold = ({ messageId, sequenceNumber, since, error }: Hold): Hold => ({
+  messageId,
+  sequenceNumber,
+  since,
+  error,
+});
 
 /** Resolves with the copy that now leads the group, held. */
 export async function reopen(site: Site, closed: Head, options: Reopening, run: Run): Promise<Head | 'moved-on'> {
@@ -42,24 +47,15 @@ export async function reopen(site: Site, closed: Head, options: Reopening, run: 
   const { hold } = await readHold(ports, groupId);
   if (!hold || ![hold.messageId, originalOf(hold)].includes(closed.messageId)) return 'moved-on';
 
-  const isCopyThere = await isCopyHeld(site, hold);
-  const messageId = isCopyThere ? originalOf(hold) : hold.messageId;
-  if (!isCopyThere) {
-    const content = await contentOf(site, { groupId, messageId }, options, run.signal);
-    const reopenWith = COPY_OF + messageId;
-    const expect = (now: Hold): Hold => ({ closedAt: ports.clock.now(), ...now, reopenWith });
-    // If an earlier run's copy has just arrived, the row names that one, and no other is needed.
-    if (await changeHold(ports, { groupId, messageId }, expect)) {
-      await letters.send({ ...content, groupId, deduplicationId: reopenWith });
-    }
-  }
-  const copy = await copyAtHead(site, groupId, run);
-  if (!copy) return 'moved-on';
+  const messageId = originalOf(hold);
+  if (messageId === hold.messageId) await sendCopy(site, { groupId, messageId }, options, run);
+  else await checkCopyHeld(site, groupId, hold);
+  const arrived = await copyAtHead(site, groupId, run);
+  if (!arrived) return 'moved-on';
 
-  // A message that was given up without ever being held has its verdict from just before the hold.
-  const verdict = finalVerdict(await readHistory(ports, messageId));
-  const since = Math.min(hold.since, verdict ? Date.parse(verdict.at) : hold.since);
-  await letters.redriveFollowers({ groupId, messageId, since }, run, options.force ?? false);
+  const { since, lettersAhead: ahead } = arrived;
+  await letters.redriveFollowers({ groupId, messageId, since, ahead }, run, options.force ?? false);
+  const copy = { groupId, messageId: arrived.messageId };
   await changeHold(ports, copy, toPlainHold);
   return copy;
 }
@@ -73,12 +69,30 @@ export async function open(site: Site, closed: Head): Promise<Head | 'opened' | 
 }
 
 /** Throws if `reopen` would. It receives nothing if the ledger knows that the held message was dead-lettered. */
-export async function checkReopenable(site: Site, closed: Head, options: Reopening): Promise<void> {
-  const { ports } = site;
+export async function checkReopenable(site: Site, closed: Head, { body }: Reopening): Promise<void> {
+  const { ports, letters } = site;
   const { hold } = await readHold(ports, closed.groupId);
-  if (!hold || options.body !== undefined || (await isCopyHeld(site, hold))) return;
-  if (finalVerdict(await readHistory(ports, hold.messageId))) return;
-  await contentOf(site, closed, options, new AbortController().signal);
+  if (hold && originalOf(hold) !== hold.messageId) return checkCopyHeld(site, closed.groupId, hold);
+  if (body !== undefined || finalVerdict(await readHistory(ports, closed.messageId))) return;
+  if (!(await letters.look(closed, new AbortController().signal))) throw await noLetter(site, closed);
+}
+
+async function sendCopy(site: Site, held: Head, { body }: Reopening, { signal }: Run): Promise<void> {
+  const { ports, letters } = site;
+  const letter = await letters.look(held, signal);
+  const content = letter?.content ?? (body === undefined ? undefined : { body });
+  if (!content) throw await noLetter(site, held);
+  const reopenWith = COPY_OF + held.messageId;
+  // The backstop takes a whole batch, so a letter ahead can be as new as the held one's, and may have succeeded.
+  const expect = (hold: Hold): Hold => ({
+    closedAt: ports.clock.now(),
+    ...hold,
+    reopenWith,
+    lettersAhead: letter?.ahead,
+  });
+  // If an earlier run's copy has just arrived, the row names that one, and no other is needed.
+  if (!(await changeHold(ports, held, expect))) return;
+  await letters.send({ ...content, groupId: held.groupId, deduplicationId: reopenWith });
 }
 
 async function isCopyHeld({ ports }: Site, hold: Hold): Promise<boolean> {
@@ -88,12 +102,20 @@ async function isCopyHeld({ ports }: Site, hold: Hold): Promise<boolean> {
   return history.version === 0 || waitOf(history, ports.clock.now()) !== undefined;
 }
 
-async function contentOf(site: Site, held: Head, { body }: Reopening, signal: AbortSignal): Promise<Content> {
-  const { ports, letters, command } = site;
-  const letter = await letters.look(held, signal);
-  if (letter) return letter;
-  if (body !== undefined) return { body };
+/** If the copy has been given up in its turn, the followers that were put back are now parked behind those that were not. */
+async function checkCopyHeld(site: Site, groupId: string, hold: Hold): Promise<void> {
+  if (await isCopyHeld(site, hold)) return;
+  const lines = [
+    `An earlier retry of ${groupId} was left unfinished, and its copy has left the queue too. The letters may now be ` +
+      'out of order, and hold that message twice. Take them out, put them in order, open the group and send them:',
+    `  ${site.command('dlq drain', ['--group', groupId], ['parked.jsonl'])}`,
+    `  ${site.command('groups skip', [], [groupId])}`,
+    `  ${site.command('send', [], ['parked.jsonl'])}`,
+  ];
+  throw new OperatorError('failed', lines.join('\n'));
+}
 
+async function noLetter({ ports, command }: Site, held: Head): Promise<OperatorError> {
   const { groupId, messageId } = held;
   const stored = (await readBodies(ports, messageId)).body !== null;
   const steps = [
@@ -106,11 +128,11 @@ async function contentOf(site: Site, held: Head, { body }: Reopening, signal: Ab
     `  ${command('groups skip', [], [groupId])}`,
   ];
   const gone = `No letter of ${messageId}, which held ${groupId}, is left. A purge or expiry may have taken its followers too.`;
-  throw new OperatorError('no-letter', [gone, ...steps].join('\n'));
+  return new OperatorError('no-letter', [gone, ...steps].join('\n'));
 }
 
 /** SQS keeps a group in order, so once the copy is held, all that was ahead of it is in the dead-letter queue. */
-async function copyAtHead({ ports }: Site, groupId: string, run: Run): Promise<Head | undefined> {
+async function copyAtHead({ ports }: Site, groupId: string, run: Run): Promise<Hold | undefined> {
   const { clock } = ports;
   const since = clock.now();
   while (clock.now() - since < PATIENCE_MS) {
@@ -119,7 +141,7 @@ async function copyAtHead({ ports }: Site, groupId: string, run: Run): Promise<H
     if (hold?.reopenWith === undefined) return undefined;
     const { messageId } = hold;
     const hasArrived = messageId !== originalOf(hold) && waitOf(await readHistory(ports, messageId), clock.now());
-    if (hasArrived) return { groupId, messageId };
+    if (hasArrived) return hold;
     run.onProgress({ done: 0, total: null, text: `Waiting for the copy to lead ${groupId}` });
     await pause(clock, nextLook(since, clock.now()) - clock.now());
     run.signal.throwIfAborted();

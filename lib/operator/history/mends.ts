@@ -8,8 +8,8 @@ import { type Entry, listEntries, mendedId } from './entries.js';
 
 const SIDES = ['before', 'after'] as const;
 
-export async function digestsOf({ before, after }: Mend): Promise<Entry['mend']> {
-  return { before: before === undefined ? undefined : await digestOf(before), after: await digestOf(after) };
+export function digestsOf({ before, after }: Mend): Entry['mend'] {
+  return { before: before === undefined ? undefined : digestOf(before), after: digestOf(after) };
 }
 
 export async function keepBodies(ledger: Ledger, entryId: string, mend: Mend): Promise<void> {
@@ -40,7 +40,7 @@ export function mendEraser(ledger: Ledger): (letters: readonly { sourceId: strin
     mends ??= (await listEntries(ledger)).filter(({ mend }) => mend);
     if (mends.length === 0) return;
     const ids = new Set(letters.map(({ sourceId }) => sourceId));
-    const digests = new Set<string | undefined>(await Promise.all(letters.map(({ body }) => digestOf(body))));
+    const digests = new Set(letters.map(({ body }) => digestOf(body)));
     // The latest come first, so one pass follows a chain to its start.
     for (const { id, touched, mend } of mends) {
       const sides = SIDES.flatMap((side) => mend?.[side] ?? []);

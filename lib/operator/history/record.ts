@@ -45,6 +45,6 @@ export class Recording {
 
   async #write({ count, touched, mend }: Extent, end?: Entry['end']): Promise<void> {
     const ids = touched.map(({ groupId, messageId }) => ({ groupId, messageId }));
-    await writeEntry(this.ledger, { ...this.#head, count, touched: ids, mend: mend && (await digestsOf(mend)), end });
+    await writeEntry(this.ledger, { ...this.#head, count, touched: ids, mend: mend && digestsOf(mend), end });
   }
 }

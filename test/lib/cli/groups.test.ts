@@ -57,7 +57,9 @@ test('groups reads three lists of the index, and nothing of the table', async ()
 });
 
 test('a group whose messages were purged is not listed', async () => {
-  const { json, queue } = await held();
+  const { json, send, pass, queue } = setUp({ waitSeconds: 3_000 });
+  send('a', 'bad');
+  await pass(90);
   queue.purge();
   expect((await json('groups')).groups).toEqual([]);
 });

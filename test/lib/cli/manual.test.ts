@@ -51,6 +51,8 @@ test('every command has examples in its help', async () => {
     'dlq redrive',
     'dlq drain',
     'dlq delete',
+    'find',
+    'history',
     'doctor',
     'demo',
     'dev',

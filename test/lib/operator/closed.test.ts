@@ -77,6 +77,35 @@ test.each([
   },
 );
 
+test('a message that succeeded, and that the backstop took along with the held one, is not put back', async () => {
+  const { unjam, send, pass, applied, world, queue, deadLetterQueue, mapping } = setUp(HOLD, { maxReceiveCount: 50 });
+  send('a', 'bad', '3');
+  await pass(90);
+  mapping.setEnabled(false);
+  await pass(RETENTION * 12);
+  deadLetterQueue.send({ groupId: 'a', body: 'succeeded', deduplicationId: 'moved-first' });
+  while (queue.receive(10, 0).length > 0);
+  mapping.setEnabled(true);
+  await pass(60);
+  world.mended = true;
+
+  expect(await unjam('groups retry a --yes --wait')).toMatchObject({ code: 0 });
+  await pass(10);
+  expect([applied, deadLetterQueue.receive(10)]).toMatchObject([inA(['bad', '3']), [{ body: 'succeeded' }]]);
+});
+
+test('a retry that was left until its copy was given up too is refused, with the steps by hand', async () => {
+  const { unjam, pass, applied, world } = await closed();
+  world.mended = true;
+  local.server.intercept(({ action }) => (action === 'DeleteMessageBatch' ? DENIED : undefined));
+  await unjam('groups retry a --yes');
+  local.server.intercept();
+  await pass(RETENTION);
+
+  expect(await unjam('groups retry a --yes')).toMatchObject({ code: 1, stderr: expect.stringContaining('dlq drain') });
+  expect(applied).toEqual(['a 1']);
+});
+
 test('skip opens it and leaves its letters, which can then be redriven', async () => {
   const { json, send, pass, applied, deadLetterQueue } = await closed();
   expect((await json('groups skip --all --yes')).groups).toEqual([]);

@@ -42,7 +42,7 @@ test('one connection gives right answers after a purge, a passing ledger fault a
   expect((await apply(queue, { action: 'redrive', filter: { group: ['g0'] } })).notes).toHaveLength(1);
   local.server.intercept();
   expect(await apply(queue, { action: 'redrive', filter: { group: ['g1'] } })).toMatchObject({ count: 1, notes: [] });
-  expect(await run(queue.causes({ maxAgeSeconds: 600 }))).toMatchObject({ total: 0, listed: 0 });
+  expect(await run(queue.causes({ maxAgeSeconds: 600 }))).toMatchObject({ total: 0, absent: 1 });
 
   const spy = jest.mocked(SQSClient.prototype.send);
   const sendCommand = spy.getMockImplementation();

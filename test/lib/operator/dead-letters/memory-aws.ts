@@ -1,3 +1,4 @@
+import { bodyId, toBodyRow } from '../../../../lambda/core/bodies.js';
 import { withVerdict } from '../../../../lambda/core/verdict.js';
 import { historyRow } from '../../../support/rows.js';
 
