@@ -27,9 +27,12 @@ interface Parts {
 export function checkLaterChanges(scope: Construct, { queue, function: fn, alias, mapping }: Parts): void {
   const isOurs = (target: IConstruct): target is Alias | Version =>
     (target instanceof Alias || target instanceof Version) && target.lambda === fn;
-  const feedsOurs = (node: IConstruct): boolean =>
-    node instanceof CfnEventSourceMapping &&
-    [fn, ...Stack.of(fn).node.findAll().filter(isOurs)].some(({ functionName }) => functionName === node.functionName);
+  let targets: readonly (LambdaFunction | Alias | Version)[] | undefined;
+  const feedsOurs = (node: IConstruct): boolean => {
+    if (!(node instanceof CfnEventSourceMapping)) return false;
+    targets ??= [fn, ...Stack.of(fn).node.findAll().filter(isOurs)];
+    return targets.some(({ functionName }) => functionName === node.functionName);
+  };
   const ownMapping = mapping.node.defaultChild as CfnEventSourceMapping;
 
   Aspects.of(Stage.of(scope) ?? Stack.of(scope)).add({
@@ -40,7 +43,7 @@ export function checkLaterChanges(scope: Construct, { queue, function: fn, alias
           scope,
           'unused-alias',
           `The mapping does not invoke ${node.node.path}, so its provisioned concurrency and its routing do nothing ` +
-            'for the queue. Make the alias with the prop alias, which puts the mapping on it.',
+            'for the queue. To put the mapping on an alias, make it with the prop alias, or pass it as function.',
         );
       }
       if (node === ownMapping) return;

@@ -32,7 +32,11 @@ export function addVariables(scope: Construct, props: FifoConsumerProps, limits:
   const taken = names.filter((name) => name in (props.environment ?? {}));
   if (taken.length > 0) refuse(scope, setByHand(taken));
 
-  if (props.keepBodies === true) variables[KEEP_BODIES_VARIABLE] = 'true';
+  const { keepBodies = false } = props;
+  // An app run by tsx is not type-checked, and the text 'false' must not turn this on.
+  if (typeof keepBodies !== 'boolean')
+    refuse(scope, `keepBodies is ${JSON.stringify(keepBodies)}. Give true or false.`);
+  if (keepBodies) variables[KEEP_BODIES_VARIABLE] = 'true';
   for (const [name, value] of Object.entries(variables)) fn.addEnvironment(name, value);
 
   // The app can still call addEnvironment, so what the function really gets is known only at synth.

@@ -67,6 +67,7 @@ test.each([
   ['code beside the entry', { code: Code.fromInline('exports.handler = () => {}') }, /code would be deployed/],
   ['a durable function', { durableConfig: { executionTimeout: Duration.minutes(5) } }, /has durableConfig/],
   ['tenant isolation', { tenancyConfig: TenancyConfig.PER_TENANT }, /has tenancyConfig/],
+  ['keepBodies as text', { keepBodies: 'false' }, /keepBodies is "false". Give true or false/],
   ['an alias with no name', { alias: 'live' }, /alias has no name/],
   ['a bundle without class names', { bundling: { keepNames: false } }, /keepNames is false/],
   ...[LogGroupClass.INFREQUENT_ACCESS, 'DELIVERY'].map((logGroupClass) => [
