@@ -27,7 +27,7 @@ export function longestWaits(facts: Facts): LongestWaits | undefined {
 
 /**
  * The longest time between two receives of a held message. That is for one which was postponed as often as it could
- * be before it was held, and so has the fewest receives left: an hour by default, and 11 hours with a backstop of 160.
+ * be before it was held, and so has the fewest receives left: an hour by default, and 10.5 hours with a backstop of 160.
  */
 export function longestHoldWaitSeconds(limits: Limits): number {
   const { budget } = waitOut(holdBudgetFor, limits, floorSeconds, ({ isTimeToHold }) => isTimeToHold);
@@ -66,8 +66,11 @@ function waitOut(
 }
 
 export function describeWaits({ outageSeconds, holdSeconds }: LongestWaits): string {
-  if (outageSeconds === 0) return 'A full batch has no room to wait through an outage or a hold.';
-  return `A full batch can wait ${roughly(outageSeconds)} through an outage, and ${roughly(holdSeconds)} in a hold.`;
+  const hold = roughly(holdSeconds);
+  if (outageSeconds > 0)
+    return `A full batch can wait ${roughly(outageSeconds)} through an outage, and ${hold} in a hold.`;
+  if (holdSeconds === 0) return 'A full batch has no room to wait through an outage or a hold.';
+  return `A full batch has no room to wait through an outage, but can wait ${hold} in a hold.`;
 }
 
 export const isHoldShort = ({ holdSeconds }: LongestWaits): boolean => holdSeconds < SHORT_HOLD_SECONDS;

@@ -104,7 +104,7 @@ export const QUEUE_RULES: Rules = {
       problem:
         `maxReceiveCount (${maxReceiveCount}) is too low for batchSize ${batchSize} and the default ` +
         `${DEFAULT_ATTEMPTS} attempts. A follower spends a receive on each attempt of the messages before it, so it ` +
-        'can be dead-lettered before it has had its own. No receive is left for an outage or a hold.',
+        'can be dead-lettered before it has had its own. No receive is left for an outage.',
       fix: `Set maxReceiveCount to ${receivesNeeded(batchSize)} or more${fits > 0 ? `, or batchSize to ${fits}` : ''}.`,
     };
   },

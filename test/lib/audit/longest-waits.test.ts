@@ -1,5 +1,5 @@
 import { RetryLater } from 'sqs-unjam';
-import { longestHoldWaitSeconds, longestWaits } from '../../../lib/audit/longest-waits.js';
+import { describeWaits, longestHoldWaitSeconds, longestWaits } from '../../../lib/audit/longest-waits.js';
 import { toStackSettings } from '../../../lib/model/stack-settings.js';
 import { fail, group, story } from '../../support/stories.js';
 
@@ -40,4 +40,12 @@ describe.each([
     expect(longest).toBeLessThanOrEqual(longestHoldWaitSeconds(limits) + 60);
     expect(longest).toBeGreaterThan(longestHoldWaitSeconds(limits) * 0.9);
   });
+});
+
+test.each([
+  [1000, 'can wait 9 days through an outage, and 10 days in a hold'],
+  [60, 'has no room to wait through an outage, but can wait 10 days in a hold'],
+  [3, 'has no room to wait through an outage or a hold'],
+])('with a backstop of %i, a full batch %s', (maxReceiveCount, words) => {
+  expect(describeWaits(longestWaits(toStackSettings({ maxReceiveCount })))).toBe(`A full batch ${words}.`);
 });
