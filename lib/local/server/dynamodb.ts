@@ -39,7 +39,24 @@ export async function startDynamoDb(): Promise<DynamoDb> {
   const endpoint = await listen(server);
   const ledgers = new Set<unknown>();
 
-  async function handle(action: string, input: object): Promise<Reply> {
+  const underWay = new Set<Promise<Reply>>();
+  let isStopping = false;
+
+  function handle(action: string, input: object): Promise<Reply> {
+    if (isStopping) return Promise.resolve(failure(503, 'ServiceUnavailable', 'The local DynamoDB has stopped.'));
+    const reply: Promise<Reply> = pass(action, input).finally(() => underWay.delete(reply));
+    underWay.add(reply);
+    return reply;
+  }
+
+  /** A call that dynalite is still working on when it closes its store would end the process with an uncaught error. */
+  async function stop(): Promise<void> {
+    isStopping = true;
+    await Promise.allSettled(underWay);
+    await close(server);
+  }
+
+  async function pass(action: string, input: object): Promise<Reply> {
     const headers = { ...UNSIGNED, 'content-type': CONTENT_TYPE, 'x-amz-target': `DynamoDB_20120810.${action}` };
     // Not fetch, which takes longer than the call itself.
     const call = request(endpoint, { method: 'POST', headers }).end(JSON.stringify(input));
@@ -68,5 +85,5 @@ export async function startDynamoDb(): Promise<DynamoDb> {
   const owns = ({ TableName, RequestItems }: CallInput): boolean =>
     [TableName, ...Object.keys(RequestItems ?? {})].some((name) => ledgers.has(name));
 
-  return { owns, handle, createLedger, stop: () => close(server) };
+  return { owns, handle, createLedger, stop };
 }

@@ -70,3 +70,14 @@ test('STS names a local caller', async () => {
   const { at } = await start();
   expect(await new STS(at).getCallerIdentity({})).toMatchObject({ Arn: 'arn:aws:iam::000000000000:user/local' });
 });
+
+test('the server can stop in the middle of calls to the ledger', async () => {
+  const server = await startServer();
+  await server.createLedger('ledger');
+  const dynamoDb = new DynamoDB({ endpoint: server.endpoint, maxAttempts: 1 });
+  const writes = Array.from({ length: 30 }, () => dynamoDb.putItem({ TableName: 'ledger', Item: Key }));
+  const outcomes = Promise.allSettled(writes);
+  await writes[0];
+  await server.stop();
+  expect((await outcomes).map(({ status }) => status)).toContain('rejected');
+});
