@@ -1,28 +1,13 @@
-import { copyFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { ROOT } from '../support/manual.js';
-import { cloudFormation, lambda } from './support/clients.js';
 import { eventually } from './support/eventually.js';
 import { logOf, runsIn } from './support/logs.js';
 import { depth, orders, outcomeOf, send } from './support/orders.js';
 import { unjam } from './support/programs.js';
-import { checkoutOf } from './support/release.js';
-import { deployed, setMapping } from './support/stack.js';
+import { deployedBy } from './support/release.js';
+import { setMapping } from './support/stack.js';
 import { TARGET } from './target.js';
 
 const VERSION_0_1_0 = '6007ca2';
-const entry = 'test/localstack/handlers/patient.ts';
-
-const oldRelease = checkoutOf(VERSION_0_1_0);
-copyFileSync(join(ROOT, entry), join(oldRelease, entry));
-const stack = deployed('upgrade', { entry }, { cwd: oldRelease });
-
-async function snapshot() {
-  const { StackResources = [] } = await cloudFormation.describeStackResources({ StackName: stack.name });
-  const { CodeSha256 } = await lambda.getFunctionConfiguration({ FunctionName: stack.functionName });
-  const ids = Object.fromEntries(StackResources.map((it) => [it.LogicalResourceId, it.PhysicalResourceId]));
-  return { ids, CodeSha256 };
-}
+const { stack, upgradeInPlace } = deployedBy(VERSION_0_1_0, 'test/localstack/handlers/patient.ts');
 
 const attemptsSoFar = async (number: number) =>
   runsIn(await logOf(stack)).flatMap((run) => (run.number === number ? run.attempt : []));
@@ -33,13 +18,9 @@ test('a stack of 0.1.0 is updated in place, and keeps its dead letter and the co
   // So that the second attempt belongs to the new release, however long the deploy takes.
   await setMapping(stack.mappingId, 'Disabled');
   expect(await depth(stack.deadLetterQueueUrl)).toBe(1);
-  const before = await snapshot();
 
-  await stack.deploy({ entry });
+  await upgradeInPlace();
 
-  const after = await snapshot();
-  expect(after.ids).toMatchObject(before.ids);
-  expect(after.CodeSha256).not.toBe(before.CodeSha256);
   expect(await attemptsSoFar(3)).toEqual([1]);
   const listed = await unjam('dlq', 'list', '--stack', stack.name, '--json');
   expect(JSON.parse(listed.stdout).deadLetters).toMatchObject([{ reason: 'rule', attempts: 1 }]);
