@@ -10,7 +10,7 @@ export interface Bundle {
   readonly nodeOptions: string;
 }
 
-export type Bundles = Readonly<Record<'peer' | 'ours' | 'oursInBatches', Bundle>>;
+export type Bundles = Readonly<Record<'peer' | 'ours' | 'oursInBatches' | 'oursWithHolds', Bundle>>;
 
 /** Each handler as its user would deploy it: ours by `FifoConsumer`, and Powertools' by `NodejsFunction`. */
 export function buildBundles(folder: string): Bundles {
@@ -31,5 +31,6 @@ export function buildBundles(folder: string): Bundles {
     peer: build('powertools', plainly),
     ours: build('ours', withConsumer, '--enable-source-maps'),
     oursInBatches: build('ours-in-batches', withConsumer, '--enable-source-maps'),
+    oursWithHolds: build('ours-with-holds', withConsumer, '--enable-source-maps'),
   };
 }

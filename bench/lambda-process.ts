@@ -1,6 +1,7 @@
 // One Lambda process. It loads a bundle as AWS's runtime client does, invokes it, and reports what each step took.
 // Standard output is the handler's own, so the steps come on standard input and the report goes to descriptor 3.
 import { readFileSync, writeSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import type { SQSBatchResponse, SQSEvent } from 'aws-lambda';
 
@@ -20,6 +21,8 @@ export interface Taken {
   readonly ms: number;
   readonly cpuMs: number;
   readonly handedBack: number;
+  /** The clients of the AWS SDK that the process has loaded by then, such as `sqs`. */
+  readonly clients: readonly string[];
 }
 
 type Handler = (event: SQSEvent, context: object) => Promise<SQSBatchResponse>;
@@ -42,7 +45,9 @@ async function main({ bundle, timeoutSeconds, steps }: Job): Promise<void> {
     }
     const { user, system } = process.cpuUsage(cpuAtStart);
     const ms = Number(process.hrtime.bigint() - start) / 1e6;
-    report.push({ ms: ms / times, cpuMs: (user + system) / 1000 / times, handedBack: handedBack / times });
+    const loaded = Object.keys(createRequire(bundle).cache);
+    const clients = [...new Set(loaded.flatMap((path) => /@aws-sdk.client-(\w+)/.exec(path)?.[1] ?? []))];
+    report.push({ ms: ms / times, cpuMs: (user + system) / 1000 / times, handedBack: handedBack / times, clients });
   }
   writeSync(3, JSON.stringify(report));
 }

@@ -5,7 +5,7 @@ import { DEFAULTS, defaultVisibilitySeconds } from '../../lib/audit/defaults.js'
 import { offlineEnvironment } from '../../lib/local/offline.js';
 import { startServer } from '../../lib/local/server.js';
 import { toEvent } from '../../lib/model/sqs-event.js';
-import { type Bundle, buildBundles } from '../bundles.js';
+import { type Bundle, type Bundles, buildBundles } from '../bundles.js';
 import { processRunner } from '../lambda.js';
 import type { Step } from '../lambda-process.js';
 import { type Comparison, inTurn, range } from '../measure.js';
@@ -21,15 +21,19 @@ interface Row {
   readonly unit: 'ms' | 'µs' | 'ms of CPU';
   /** How many healthy batches a process gets before. */
   readonly after: number;
-  readonly inBatches?: boolean;
+  /** @default 'ours' */
+  readonly bundle?: keyof Bundles;
 }
 
 const SLOW = { body: '20', after: 1, times: 3, rounds: 3, unit: 'ms' } as const;
+const COLD = { groups: 10, body: '0', after: 0, times: 1, rounds: 31, unit: 'ms' } as const;
 const ROWS: readonly Row[] = [
   { ...SLOW, work: 'A batch of ten groups', groups: 10 },
   { ...SLOW, work: 'A batch of one group', groups: 1 },
-  { ...SLOW, work: 'One group, to a batch function', groups: 1, inBatches: true },
-  { work: 'Cold start to first reply', groups: 10, body: '0', after: 0, times: 1, rounds: 31, unit: 'ms' },
+  { ...SLOW, work: 'One group, to a batch function', groups: 1, bundle: 'oursInBatches' },
+  { ...SLOW, work: 'A batch of ten groups, with holds on', groups: 10, bundle: 'oursWithHolds' },
+  { ...COLD, work: 'Cold start to first reply' },
+  { ...COLD, work: 'The same, with holds on', rounds: 11, bundle: 'oursWithHolds' },
   { work: 'A warm batch', groups: 10, body: '0', after: 1, times: 5_000, rounds: 7, unit: 'µs' },
   { work: 'The same, 5,000 later', groups: 10, body: '0', after: 5_000, times: 5_000, rounds: 7, unit: 'µs' },
   { work: "A process's first failure", groups: 1, body: 'fail', after: 1, times: 1, rounds: 7, unit: 'ms of CPU' },
@@ -68,13 +72,17 @@ export async function batches(node: string, folder: string): Promise<Comparison[
     if (taken?.handedBack !== (row.body === 'fail' ? SQS.batchEntries : 0)) {
       throw new Error(`${row.work}: ${bundle.file} handed back ${taken?.handedBack} messages.`);
     }
+    // A handler that can hold reads its groups' rows. Nothing else needs the SDK until a message fails.
+    if (row.body !== 'fail' && taken.clients.join() !== (bundle === bundles.oursWithHolds ? 'dynamodb' : '')) {
+      throw new Error(`${row.work}: ${bundle.file} loaded the SDK's clients [${taken.clients}].`);
+    }
     return { ms: taken.ms, µs: taken.ms * 1000, 'ms of CPU': taken.cpuMs }[row.unit];
   };
 
   try {
     const comparisons: Comparison[] = [];
     for (const row of ROWS) {
-      const ours = row.inBatches ? bundles.oursInBatches : bundles.ours;
+      const ours = bundles[row.bundle ?? 'ours'];
       const medians = await inTurn(
         row.rounds,
         () => measure(bundles.peer, row),

@@ -33,7 +33,7 @@ export async function partialOutages(): Promise<Comparison[]> {
   const isDown = (index: number): boolean => index % 5 === 0;
   const refused = Object.assign(new Error('connect ECONNREFUSED'), { code: 'ECONNREFUSED' });
   return [
-    await compare('The same for 10 of 50 groups, which refuse connections', isDown, refused),
-    await compare('The same for 10 of 50 groups, with a plain error', isDown),
+    await compare('The same, if 10 of 50 groups are refused', isDown, refused),
+    await compare('The same, if those 10 get a plain error', isDown),
   ];
 }
