@@ -1,4 +1,5 @@
 import { parseHistory } from '../../lambda/core/history-row.js';
+import { parseHold } from '../../lambda/core/hold.js';
 import { instructionId, isPending, parseInstruction } from '../../lambda/core/instruction.js';
 import type { Verdict } from '../../lambda/core/verdict.js';
 import type { Environments } from './environments.js';
@@ -13,6 +14,15 @@ export function holdOf({ ledger }: World, id: string): Verdict | undefined {
   const instruction = parseInstruction(ledger.get(instructionId(id)));
   if (history?.state.name !== 'held') return undefined;
   return instruction && isPending(instruction, history) ? undefined : history.state.verdict;
+}
+
+/** The groups whose hold has outlasted its message, or that an operator has not finished reopening. */
+export function closedGroups({ ledger, recorder }: World): string[] {
+  return [...ledger.values()].flatMap((row) => {
+    const hold = row.id.startsWith('hold#') ? parseHold(row) : undefined;
+    const isClosed = hold && (hold.closedAt !== undefined || !recorder.isInQueue(hold.messageId));
+    return isClosed && row.listing ? row.listing.groupId : [];
+  });
 }
 
 /** Tells the clock to stop once all is sent, the operator is done and only held groups are left. */

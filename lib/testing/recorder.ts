@@ -14,9 +14,20 @@ import type { VirtualClock } from './virtual-clock.js';
  * held at the end. `waiting`: still in the queue for any other cause, such as behind a held message.
  */
 export type Fate =
-  'succeeded' | 'discarded' | 'dead-lettered' | 'backstop' | 'expired' | 'deduplicated' | 'lost' | 'held' | 'waiting';
+  | 'succeeded'
+  | 'discarded'
+  | 'dead-lettered'
+  | 'backstop'
+  | 'expired'
+  | 'purged'
+  | 'deduplicated'
+  | 'lost'
+  | 'held'
+  | 'waiting';
 
+/** When `groups retry` reopens a closed group, it sends copies. A copy goes on with the story of its message. */
 export interface SimulatedMessage {
+  /** Its id, or its latest copy's. */
   readonly id: string;
   readonly groupId: string;
   readonly body: string;
@@ -28,6 +39,8 @@ export interface SimulatedMessage {
   readonly endedAtSeconds: number;
   /** Why it was dead-lettered or is held. */
   readonly verdict?: Verdict;
+  /** When an operator first sent a copy of it. */
+  readonly resentAtSeconds?: number;
 }
 
 /** A message as it reached the dead-letter queue, from the handler or by the backstop. */
@@ -38,14 +51,20 @@ export interface SimulatedDeadLetter extends Pick<QueuedMessage, 'groupId' | 'bo
 /** What is known so far of one message. `number` is its place in the input, from 1. */
 type Tracked = { -readonly [Key in keyof SimulatedMessage]: SimulatedMessage[Key] } & { readonly number: number };
 
+/** An operator's copy has the id of its message, or of that one's dead letter, in its deduplication id. */
+const COPY = /^(?:reopen|redrive)-(.+)/;
+
 /** Watches a simulation, and tells afterwards what became of each message and in which order things happened. */
 export class Recorder {
   consumerSeen = false;
   invocations = 0;
   readonly awsCalls: Partial<Record<AwsCall, number>> = {};
   readonly log: LogEntry[] = [];
-  readonly deadLetters: SimulatedDeadLetter[] = [];
+  /** What the dead-letter queue holds, by the letter's id. */
+  readonly deadLetters = new Map<string, SimulatedDeadLetter>();
+  readonly redriven: SimulatedDeadLetter[] = [];
   private readonly all: Tracked[] = [];
+  /** By its own id, and by those of its copies and its dead letters. */
   private readonly byId = new Map<string, Tracked>();
   /** What an acknowledgement would mean for each message. */
   private readonly earned = new Map<string, Fate>();
@@ -74,20 +93,26 @@ export class Recorder {
   }
 
   onQueue({ type, message }: QueueEvent): void {
+    if (type === 'sent') this.followCopy(message);
     const tracked = this.byId.get(message.id);
-    if (!tracked) return;
+    if (tracked?.id !== message.id) return;
     tracked.receives = message.receiveCount;
     tracked.endedAtSeconds = this.clock.elapsedSeconds;
     if (type === 'deleted') tracked.fate = this.earned.get(tracked.id) ?? (this.consumerSeen ? 'lost' : 'succeeded');
+    if (type === 'purged') tracked.fate = type;
     if (type !== 'expired' && type !== 'moved') return;
     tracked.fate = type === 'moved' ? 'backstop' : type;
     this.add(() => departure(type, tracked.number, message.receiveCount) ?? type);
   }
 
   onDeadLetterQueue({ type, message }: QueueEvent): void {
+    const { id, groupId, body, attributes, deduplicationId, sourceArn } = message;
+    const letter = this.deadLetters.get(id);
+    if (type === 'deleted' && letter && this.deadLetters.delete(id)) this.redriven.push(letter);
     if (type !== 'sent') return;
-    const { groupId, body, attributes, deduplicationId, sourceArn } = message;
-    this.deadLetters.push({ groupId, body, attributes, atSeconds: this.clock.elapsedSeconds });
+    this.deadLetters.set(id, { groupId, body, attributes, atSeconds: this.clock.elapsedSeconds });
+    const tracked = this.byId.get(deduplicationId);
+    if (tracked) this.byId.set(id, tracked);
     if (sourceArn) return;
     this.earned.set(deduplicationId, 'dead-lettered');
     const { queue: _, ...verdict } = JSON.parse(attributes[VERDICT_ATTRIBUTE]?.StringValue ?? '{}');
@@ -127,6 +152,11 @@ export class Recorder {
     if (fault) this.add(() => `  ${name} meets an injected fault: ${fault}`);
   }
 
+  isInQueue(id: string): boolean {
+    const tracked = this.byId.get(id);
+    return tracked?.id === id && tracked.fate === 'waiting';
+  }
+
   note(text: string): void {
     this.add(() => text);
   }
@@ -152,6 +182,16 @@ export class Recorder {
 
   timeline(): string {
     return this.lines.map(([seconds, text]) => `${seconds.toFixed(2).padStart(10)} s  ${printable(text())}`).join('\n');
+  }
+
+  private followCopy({ id, deduplicationId }: QueuedMessage): void {
+    const tracked = this.byId.get(COPY.exec(deduplicationId)?.[1] ?? '');
+    if (!tracked) return;
+    this.byId.set(id, tracked);
+    tracked.id = id;
+    tracked.fate = 'waiting';
+    tracked.resentAtSeconds ??= this.clock.elapsedSeconds;
+    this.add(() => `the operator sends a copy of ${label(tracked.number)}`);
   }
 
   private numberOf(id = ''): number | undefined {

@@ -3,7 +3,7 @@ import { parseHistory } from '../../lambda/core/history-row.js';
 import type { LogEntry } from '../../lambda/core/log-entry.js';
 import { startPoller } from '../model/poller.js';
 import { type OutgoingMessage, prepare, type WireMessage } from '../producer/message.js';
-import { holdOf, whenAllHeld, whenPast } from './ending.js';
+import { closedGroups, holdOf, whenAllHeld, whenPast } from './ending.js';
 import { Environments } from './environments.js';
 import type { AwsCall } from './faults.js';
 import { whileSimulating } from './in-handler.js';
@@ -30,6 +30,10 @@ export interface Simulation {
   readonly messages: readonly SimulatedMessage[];
   /** What the dead-letter queue holds, in the order of arrival. */
   readonly deadLetters: readonly SimulatedDeadLetter[];
+  /** The letters that an operator took out of it again, by retrying a closed group. */
+  readonly redriven: readonly SimulatedDeadLetter[];
+  /** The groups that are closed at the end: their held message has left the queue, so no later one may run. */
+  readonly closedGroups: readonly string[];
   /** Each delivery, attempt, wait and fault, one to a line. */
   readonly timeline: string;
   /** How each of the operator's steps went, in the order given. */
@@ -85,7 +89,9 @@ export async function simulate(
   );
   return {
     messages: results,
-    deadLetters: recorder.deadLetters,
+    deadLetters: [...recorder.deadLetters.values()],
+    redriven: recorder.redriven,
+    closedGroups: closedGroups(world),
     get timeline() {
       return recorder.timeline();
     },

@@ -141,6 +141,18 @@ describe('a hold that began under 38a91a6', () => {
   });
 
   test.each([
+    ['the retention period', { untilSeconds: Number.POSITIVE_INFINITY }, 'dead-lettered'],
+    [
+      'a purge after its next receive',
+      { operator: [{ atSeconds: 2 * HOUR, action: 'purge' }], untilSeconds: 3 * HOUR },
+      'purged',
+    ],
+  ])('closes its group when %s ends it', async (_, settings, fate) => {
+    const { started, of, closedGroups } = await deployAt(moments.held, {}, STRICT, settings);
+    expect({ started, fate: of('a1').fate, closedGroups }).toEqual({ started: [], fate, closedGroups: ['a'] });
+  });
+
+  test.each([
     ['retry', ['a1', 'a2', 'a3'], []],
     ['skip', ['a2', 'a3'], ['a1']],
   ])('ends at once with a %s, by the receipt handles that it stored', async (action, ran, letters) => {

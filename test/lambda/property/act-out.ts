@@ -20,10 +20,11 @@ function toOutageOption({ outage, patienceSeconds }, isDown) {
   return outage !== 'off' && { healthCheck, patienceSeconds };
 }
 
-function toHandler(scenario, { single, batch, isDown }) {
+function toHandler(scenario, { single, batch, isDown }, log) {
   const { messages, options, settings } = scenario;
   const hook = HOOKS[options.hook];
   const validate = (value) => (messages[value]?.invalid ? { issues: [{ message: 'no' }] } : { value });
+  const note = (entry) => log.push({ ...entry, atSeconds: elapsedSeconds() });
   const holdRules = hasHoldRule(scenario) ? [holdOn(Gap)] : [];
   const given = {
     schema: options.schema ? { '~standard': { version: 1, vendor: 'test', validate } } : undefined,
@@ -36,6 +37,7 @@ function toHandler(scenario, { single, batch, isDown }) {
     concurrency: options.concurrency,
     messageTimeoutSeconds: options.limitShare && options.limitShare * settings.timeoutSeconds,
     checkpoint: options.checkpoint,
+    logger: { info: note, warn: note, error: note },
     onRetry: hook,
     onDeadLetter: hook,
     onDiscard: hook,
@@ -49,15 +51,26 @@ function toStep({ action, group, ...rest }, index) {
   return { ...rest, action, groupId: group === undefined || action === 'dismiss-outage' ? undefined : `g${group}` };
 }
 
+function stepsOfNeglect({ pause, purgeAt } = {}) {
+  if (purgeAt !== undefined) return [{ action: 'purge', atSeconds: purgeAt }];
+  if (!pause) return [];
+  return [
+    { action: 'pause', atSeconds: pause.from },
+    { action: 'resume', atSeconds: pause.from + pause.seconds },
+  ];
+}
+
 /** Runs a scenario, and returns what happened. */
 export async function actOut(scenario) {
   const { messages, settings, commands = [], wrapperFailsSeconds = 0 } = scenario;
   const acting = actor(scenario);
-  const { invocationOf, runs, runsOf } = acting;
-  const handler = toHandler(scenario, acting);
+  const { indexOf, invocationOf, noteCopies, runs, runsOf } = acting;
+  const log = [];
+  const handler = toHandler(scenario, acting, log);
 
   /** Stands for middleware that stores what the runs have buffered, so a run is undone when it throws. */
   async function wrapped(event, context) {
+    noteCopies(event.Records);
     Object.assign(invocationOf(), { runs: [], context });
     const response = await handler(event, context);
     if (elapsedSeconds() >= wrapperFailsSeconds) return response;
@@ -74,11 +87,12 @@ export async function actOut(scenario) {
   const steps = commands.map(toStep);
   const simulation = await simulate(wrapped, input, {
     ...settings,
-    faults: toFaults(settings.faults),
-    operator: steps,
+    faults: toFaults(scenario),
+    operator: [...steps, ...stepsOfNeglect(scenario.neglect)],
   });
+  const letters = [...simulation.deadLetters, ...simulation.redriven].sort((a, b) => a.atSeconds - b.atSeconds);
   const lettersOf = messages.map((_, index) =>
-    simulation.deadLetters.filter(({ attributes }) => Number(attributes.index.StringValue) === index),
+    letters.filter((letter) => indexOf(letter.attributes.index?.StringValue, letter.body) === index),
   );
-  return { simulation, runs, runsOf, lettersOf, steps };
+  return { simulation, log, indexById: (id) => indexOf(undefined, id), runs, runsOf, lettersOf, steps };
 }

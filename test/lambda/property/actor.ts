@@ -36,6 +36,17 @@ export function actor({ messages, options, outage, settings: { timeoutSeconds, s
   /** An outage affects the groups below `groups`, and `share` of their runs. Those take its step in place of their own. */
   const isDown = (group) => downtimeAt(outage, elapsedSeconds()) !== undefined && group < (outage.groups ?? FOREVER);
 
+  // A message's index is an attribute. If no letter of a held message is left, its copy has only a mended body.
+  const known = new Map();
+  const indexOf = (attribute, body) => Number(attribute ?? known.get(body));
+  function noteCopies(records) {
+    for (const { messageId, body, attributes, messageAttributes } of records) {
+      const original = attributes.MessageDeduplicationId.replace('reopen-', '');
+      const index = messageAttributes.index?.stringValue ?? known.get(original) ?? known.get(body);
+      known.set(messageId, index).set(body, index);
+    }
+  }
+
   /** Past the message's time limit, or in the reserve, which is a tenth of the timeout, from 1 to 3 s. */
   function isLate({ startedAt }) {
     const reserveMs = Math.min(Math.max(timeoutSeconds * 100, 1_000), 3_000);
@@ -44,7 +55,7 @@ export function actor({ messages, options, outage, settings: { timeoutSeconds, s
   }
 
   function nextRun({ attributes, body }) {
-    const index = Number(attributes.index);
+    const index = indexOf(attributes.index, body);
     const { script, group } = messages[index];
     const own = script[Math.min(runsOf[index].filter(({ down }) => !down).length, script.length - 1)];
     const down = isDown(group) && random() < (outage.share ?? 1);
@@ -99,5 +110,5 @@ export function actor({ messages, options, outage, settings: { timeoutSeconds, s
       record({ ...run, overtakenBy: undefined, startedAt: now, ended: true, endedAt: now, late: isLate(run) });
   }
 
-  return { single, batch, isDown, invocationOf, runs, runsOf };
+  return { single, batch, isDown, indexOf, noteCopies, invocationOf, runs, runsOf };
 }

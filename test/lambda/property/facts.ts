@@ -53,7 +53,7 @@ export function mayBeSpared(scenario) {
 export function isOrderly(scenario) {
   const { crash, duplicate, aws } = scenario.settings.faults;
   const dies = crash || uses(scenario, 'crash') || scenario.shared === 'memory';
-  return !dies && !duplicate && !aws && !scenario.wrapperFailsSeconds;
+  return !dies && !duplicate && !aws && !scenario.wrapperFailsSeconds && !scenario.neglect;
 }
 
 /** No run is cut short either, so each one counts. */
@@ -65,7 +65,7 @@ export function isCalm(scenario) {
 /** The queue's limits are as the construct advises, and whatever goes down comes back. */
 export function hasRoom(scenario) {
   const { maxReceiveCount, retentionSeconds, faults } = scenario.settings;
-  if (retentionSeconds < LONGEST_RETENTION || neverHeals(scenario)) return false;
+  if (retentionSeconds < LONGEST_RETENTION || neverHeals(scenario) || scenario.neglect) return false;
   if (maxReceiveCount === 1_000) return true;
   return maxReceiveCount > neededReceives(scenario) && isOrderly(scenario) && !faults.throttle;
 }

@@ -10,6 +10,8 @@ export function downtimeAt(outage, now) {
   return elapsed % period < downSeconds ? Math.floor(elapsed / period) : undefined;
 }
 
+export const isFailing = (aws, call, now) => Boolean(aws?.calls && call.match(aws.calls) && isDuring(aws, now));
+
 /** The enumeration's fault, at the `nth` AWS call. With `crash`, the process dies as the request leaves. */
 function atCall({ nth, fault, crash: dies, lasts }) {
   let calls = 0;
@@ -23,8 +25,10 @@ function atCall({ nth, fault, crash: dies, lasts }) {
 }
 
 /** A scenario's faults, which are plain data so that a counterexample can be printed, as `simulate` takes them. */
-export function toFaults({ aws, ...others }) {
+export function toFaults({ settings, neglect }) {
+  const { aws, ...others } = settings.faults;
+  if (neglect?.cannotStart) others.cannotStart = (now) => isDuring(neglect.cannotStart, now);
   if (typeof aws !== 'object') return { aws, ...others };
   if (aws.nth) return { aws: atCall(aws), ...others };
-  return { aws: (call, now) => (call.match(aws.calls) && isDuring(aws, now) ? aws.fault : undefined), ...others };
+  return { aws: (call, now) => (isFailing(aws, call, now) ? aws.fault : undefined), ...others };
 }

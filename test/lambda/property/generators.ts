@@ -1,5 +1,6 @@
 import { anything } from './scenarios/anything.js';
 import { failures, healthy } from './scenarios/calm.js';
+import { closedGroups, holds } from './scenarios/holds.js';
 import { longOutages, outagesAfterPoisons, partialOutages, poisons, solidOutages } from './scenarios/outages.js';
 
 /**
@@ -10,7 +11,7 @@ import { longOutages, outagesAfterPoisons, partialOutages, poisons, solidOutages
 export const GENERATORS = {
   anything: {
     scenarios: anything,
-    runs: 170,
+    runs: 150,
     least: {
       order: 20,
       'order of a replay': 5,
@@ -82,5 +83,26 @@ export const GENERATORS = {
       'a false alarm on a busy queue costs one patience': 25,
       'free runs are bounded': 50,
     },
+  },
+  holds: {
+    scenarios: holds,
+    runs: 100,
+    least: {
+      'nothing runs past a hold': 4,
+      'nothing runs past a hold that met the limits': 13,
+      'nothing runs past a hold that the backstop took': 3,
+      'nothing runs past a hold that expired': 2,
+      'nothing runs past a hold that was purged': 3,
+      'a group closes only behind a message that left unsettled': 25,
+      'a settled hold leaves its group open': 4,
+      "a closed group's letters are in order": 10,
+      'group-closed': 25,
+      batch: 8,
+    },
+  },
+  'closed groups that are retried': {
+    scenarios: closedGroups,
+    runs: 30,
+    least: { 'nothing runs past a hold that was sent again': 15, 'a reopened group runs in order': 10 },
   },
 };

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { REASONS } from '../../../lambda/core/verdict.js';
 import { actOut } from './act-out.js';
 import { CHECKS, judge } from './checks/index.js';
 import { GENERATORS } from './generators.js';
@@ -30,7 +31,7 @@ test.each(Object.entries(GENERATORS))(
   Math.max(RUNS * 500, 600_000),
 );
 
-test('every check has a generator that must reach it', () => {
+test('every check and every reason has a generator that must reach it', () => {
   const demanded = Object.values(GENERATORS).flatMap(({ least }) => Object.keys(least));
-  expect(Object.keys(CHECKS).filter((name) => !demanded.includes(name))).toEqual([]);
+  expect(Object.keys({ ...CHECKS, ...REASONS }).filter((name) => !demanded.includes(name))).toEqual([]);
 });

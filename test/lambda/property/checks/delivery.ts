@@ -88,7 +88,8 @@ export const DELIVERY = {
       // A run that ignores the abort at the deadline can still reach its end in the moments before the process does.
       const finished = ended(own, 'ok', 'discard');
       if (finished.filter(({ late }) => !late).length > 1) yield `#${index + 1} finished ${finished.length} times`;
-      if (simulation.messages[index].fate !== 'backstop' && lettersOf[index].length > 1)
+      const { fate, resentAtSeconds } = simulation.messages[index];
+      if (fate !== 'backstop' && resentAtSeconds === undefined && lettersOf[index].length > 1)
         yield `#${index + 1} was dead-lettered twice`;
     }
   },

@@ -1,10 +1,11 @@
 import { ATTEMPTS } from './attempts.js';
 import { DELIVERY } from './delivery.js';
+import { HOLDS } from './holds.js';
 import { OPERATOR } from './operator.js';
 import { OUTAGES } from './outages.js';
 import { REACHED } from './shared.js';
 
-export const CHECKS = { ...DELIVERY, ...ATTEMPTS, ...OUTAGES, ...OPERATOR };
+export const CHECKS = { ...DELIVERY, ...ATTEMPTS, ...OUTAGES, ...HOLDS, ...OPERATOR };
 
 /** Holds what happened against every check. Returns the breaches, and the names of the checks that it reached. */
 export function judge(scenario, happened) {

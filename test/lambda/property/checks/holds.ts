@@ -1,0 +1,122 @@
+// A hold fails closed: whatever takes the held message from the queue, no later one runs until an operator says so.
+import { FOREVER } from '../facts.js';
+import { isFailing } from '../faults.js';
+import { ended, LIMITS, REACHED } from './shared.js';
+
+/** The fates and reasons with which a message leaves the queue although no rule of the handler has settled it. */
+const UNSETTLED = ['expired', 'purged', 'group-closed', ...LIMITS];
+
+const reasonOf = ({ attributes }) => JSON.parse(attributes['unjam.verdict']?.StringValue ?? '{}').reason ?? 'backstop';
+
+/** When a success, a rule or a skip first settled this message, or its copy that an operator sent. */
+function settledAt(index, { runsOf, lettersOf }) {
+  return Math.min(
+    ...ended(runsOf[index], 'ok', 'discard').map(({ endedAt }) => endedAt),
+    ...lettersOf[index].flatMap((letter) => (UNSETTLED.includes(reasonOf(letter)) ? [] : letter.atSeconds)),
+  );
+}
+
+/** When each message began to bar its group: it was held, or in strict order the queue's limits ended its attempts. */
+function barsOf({ messages, options, settings }, { log, lettersOf, indexById }) {
+  // While the ledger takes no writes, nothing can be held. docs/strict-order.md has this limit.
+  const holds = log.filter(
+    ({ event, atSeconds }) => event === 'hold' && !isFailing(settings.faults.aws, 'PutItem', atSeconds),
+  );
+  return messages.flatMap(({ group }, index) => {
+    const isGivenUp = (letter) => letter.attributes['unjam.verdict'] && LIMITS.includes(reasonOf(letter));
+    const since = Math.min(
+      holds.find(({ messageId }) => indexById(messageId) === index)?.atSeconds ?? FOREVER,
+      ...(options.whenExhausted === 'hold' ? lettersOf[index].filter(isGivenUp).map(({ atSeconds }) => atSeconds) : []),
+    );
+    return since < FOREVER ? { index, group, since } : [];
+  });
+}
+
+/** How a message first left the queue without being settled, if it did. */
+function lossOf({ fate, verdict, resentAtSeconds }) {
+  if (resentAtSeconds !== undefined) return 'resent';
+  if (fate !== 'dead-lettered') return UNSETTLED.includes(fate) ? fate : undefined;
+  return LIMITS.includes(verdict.reason) ? 'given up' : verdict.reason === 'group-closed' ? 'parked' : undefined;
+}
+
+/** When an operator's skip may have opened this group. One that was killed has not reported what it did. */
+const openingsOf = (group, { steps, simulation }) =>
+  steps.flatMap(({ action, groupId, atSeconds }, place) => {
+    const { endedAtSeconds, groups } = simulation.operator[place];
+    const mayHaveOpened = endedAtSeconds === undefined || groups.some(({ result }) => result === 'opened');
+    return action === 'skip' && groupId === `g${group}` && mayHaveOpened ? atSeconds : [];
+  });
+
+/** A check for the holds whose message was lost in this way. It is reached if a later message outlasted that one. */
+const nothingRunsPast = (...losses) =>
+  function* (scenario, happened) {
+    const { simulation, runs } = happened;
+    for (const { index, group, since } of barsOf(scenario, happened)) {
+      const held = simulation.messages[index];
+      if (!losses.includes(lossOf(held))) continue;
+      const later = simulation.messages.slice(index + 1).filter(({ groupId }) => groupId === held.groupId);
+      if (later.some(({ endedAtSeconds }) => endedAtSeconds > held.endedAtSeconds)) yield REACHED;
+
+      const freeAt = Math.min(settledAt(index, happened), ...openingsOf(group, happened).filter((at) => at >= since));
+      for (const run of runs) {
+        if (run.group === group && run.index > index && run.startedAt >= since && run.startedAt < freeAt)
+          yield `#${run.index + 1} ran past #${index + 1}, which was held at ${since} s`;
+      }
+    }
+  };
+
+export const HOLDS = {
+  'nothing runs past a hold': nothingRunsPast(undefined, 'parked'),
+  'nothing runs past a hold that met the limits': nothingRunsPast('given up'),
+  'nothing runs past a hold that the backstop took': nothingRunsPast('backstop'),
+  'nothing runs past a hold that expired': nothingRunsPast('expired'),
+  'nothing runs past a hold that was purged': nothingRunsPast('purged'),
+  'nothing runs past a hold that was sent again': nothingRunsPast('resent'),
+
+  /** So not for a redelivery, and not after a success, a rule or a skip has settled the held message. */
+  *'a group closes only behind a message that left unsettled'({ messages }, { simulation, lettersOf }) {
+    const losses = simulation.messages.map(lossOf);
+    for (const [index, letters] of lettersOf.entries()) {
+      if (!letters.some((letter) => reasonOf(letter) === 'group-closed')) continue;
+      const isCause = ({ group }, other) =>
+        other < index && group === messages[index].group && losses[other] && losses[other] !== 'parked';
+      yield messages.some(isCause) ? REACHED : `#${index + 1} found its group closed for no cause`;
+    }
+  },
+
+  *'a settled hold leaves its group open'(scenario, happened) {
+    const { messages, closedGroups } = happened.simulation;
+    for (const { index } of barsOf(scenario, happened)) {
+      const { groupId, fate } = messages[index];
+      if (fate === 'held' || messages.some((other) => other.groupId === groupId && lossOf(other))) continue;
+      yield closedGroups.includes(groupId) ? `the group of #${index + 1} is left closed` : REACHED;
+    }
+  },
+
+  /** A retry asks that the producer is quiet, and a skip leaves the letters behind. */
+  *'a reopened group runs in order'({ messages }, happened) {
+    const { simulation, runsOf, steps } = happened;
+    for (const [index, { resentAtSeconds, groupId }] of simulation.messages.entries()) {
+      if (resentAtSeconds === undefined || openingsOf(messages[index].group, happened).length > 0) continue;
+      const retries = steps.filter((step) => step.action === 'retry' && step.groupId === groupId);
+      const quietFrom = Math.min(...retries.map(({ atSeconds }) => atSeconds));
+      const freeAt = settledAt(index, happened);
+      for (const [later, { group, atSeconds }] of messages.entries()) {
+        if (later <= index || group !== messages[index].group || atSeconds >= quietFrom) continue;
+        for (const { startedAt } of runsOf[later].filter((run) => run.startedAt > resentAtSeconds)) {
+          yield startedAt >= freeAt ? REACHED : `#${later + 1} ran before the copy of #${index + 1} was settled`;
+        }
+      }
+    }
+  },
+
+  *"a closed group's letters are in order"({ commands }, { simulation }) {
+    const closed = commands ? [] : simulation.deadLetters.filter((letter) => reasonOf(letter) === 'group-closed');
+    for (const groupId of new Set(closed.map((letter) => letter.groupId))) {
+      const indexes = [...new Set(closed.flatMap((letter) => (letter.groupId === groupId ? Number(letter.body) : [])))];
+      const isSorted = indexes.every((index, place) => place === 0 || indexes[place - 1] < index);
+      if (indexes.length > 1)
+        yield isSorted ? REACHED : `the letters of ${groupId} are ${indexes.map((one) => one + 1)}`;
+    }
+  },
+};
