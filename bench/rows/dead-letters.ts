@@ -3,18 +3,22 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { dynamoTable } from '../../lambda/aws/table.js';
+import { toBodyRow } from '../../lambda/core/bodies.js';
 import { NO_HISTORY } from '../../lambda/core/history.js';
 import { toHistoryRow } from '../../lambda/core/history-row.js';
 import { type Verdict, withVerdict } from '../../lambda/core/verdict.js';
 import { offlineEnvironment } from '../../lib/local/offline.js';
 import { type LocalServer, startServer } from '../../lib/local/server.js';
+import { writeEntry } from '../../lib/operator/history/entries.js';
 import { range } from '../measure.js';
-import { UNJAM } from './scaling.js';
+import { libraryCall, UNJAM } from './scaling.js';
 
 export const LETTER_COUNTS = [1_000, 10_000] as const;
 const ERRORS = ['Error: order N has no stock', 'Error: card N was declined', 'TypeError: price is undefined'];
 /** Loaded into the command's process, to print what it used as its last line. */
 const USAGE = 'data:text/javascript,process.on("exit", () => console.error(JSON.stringify(process.resourceUsage())))';
+
+type Result = Record<string, number> & { readonly entries?: unknown[] };
 
 export interface Usage {
   readonly work: string;
@@ -24,7 +28,10 @@ export interface Usage {
   readonly peakMegabytes: number;
 }
 
-/** Three causes, with bodies of 1 KB. A fifth of the letters are in one group, and the others in groups of ten or so. */
+/**
+ * Three causes, with bodies of 1 KB of which the ledger has copies. A fifth of the letters are in one group, and the
+ * others in groups of ten or so. The history has one earlier change for every ten letters.
+ */
 async function fill(server: LocalServer, count: number): Promise<string> {
   const deadLetterQueue = server.sqs.createQueue('dead-letters.fifo');
   const queue = server.sqs.createQueue('queue.fifo', { redrive: { deadLetterQueue, maxReceiveCount: 5 } });
@@ -32,7 +39,7 @@ async function fill(server: LocalServer, count: number): Promise<string> {
   const table = dynamoTable('ledger', new DynamoDBClient({ endpoint: server.endpoint }));
   for (const index of range(count)) {
     // dynalite's index tells a group's rows apart by 24 bits of their id's hash. These ids have no collision.
-    const [id, body] = [`letter-${index}`, `${index}`.padEnd(1000)];
+    const [id, body] = [`letter-${index}`, `order-${index}.`.padEnd(1000)];
     const groupId = index % 5 === 0 ? 'deep' : `g${index % (count / 10)}`;
     const error = String(ERRORS[index % ERRORS.length]).replace('N', `${index}`);
     const verdict: Verdict = { reason: 'attempts-exhausted', error, attempts: 3, at: new Date().toISOString() };
@@ -41,6 +48,17 @@ async function fill(server: LocalServer, count: number): Promise<string> {
     await table.write(
       toHistoryRow(queue.name, { id, groupId }, { ...NO_HISTORY, version: 1, state: { name: 'settled', verdict } }),
     );
+    await table.write(toBodyRow(id, body, Date.now()));
+    if (index % 10 > 0) continue;
+    const change = {
+      id,
+      at: verdict.at,
+      by: 'operator',
+      action: 'retry',
+      command: 'unjam groups retry',
+      count: 1,
+    } as const;
+    await writeEntry({ table, queueName: queue.name }, { ...change, touched: [{ groupId, messageId: id }] });
   }
   return server.sqs.urlOf(queue);
 }
@@ -54,11 +72,14 @@ export async function deadLetterCommands(count: number, folder: string): Promise
     const cwd = mkdtempSync(join(folder, 'letters-'));
     const usages: Usage[] = [];
 
-    async function measure(work: string): Promise<Record<string, number>> {
+    const command = (work: string): Promise<Result> => measure(work, [UNJAM, ...work.split(' '), '--json']);
+    const library = (call: string): Promise<Result> => measure(`library: ${call}`, libraryCall(call));
+
+    async function measure(work: string, program: readonly string[]): Promise<Result> {
       const start = performance.now();
       // A redrive that leaves matches behind exits with 1, so the results are checked instead.
       const [stdout, stderr] = await new Promise<[string, string]>((resolve) => {
-        const words = ['--import', USAGE, UNJAM, ...work.split(' '), '--json'];
+        const words = ['--import', USAGE, ...program];
         execFile(process.execPath, words, { env, cwd, maxBuffer: Infinity }, (_, out, err) => resolve([out, err]));
       });
       const used: NodeJS.ResourceUsage = JSON.parse(stderr.trim().split('\n').at(-1) ?? '');
@@ -67,11 +88,20 @@ export async function deadLetterCommands(count: number, folder: string): Promise
       return JSON.parse(stdout);
     }
 
-    const { listed } = await measure('dlq summary');
-    const { redriven = 0 } = await measure('dlq redrive --error declined --yes');
-    const { drained = 0 } = await measure('dlq drain rest.jsonl');
-    if (listed !== count || redriven < count / 4 || redriven + drained !== count) {
-      throw new Error(`Of ${count} dead letters, ${listed} were listed, ${redriven} redriven and ${drained} drained.`);
+    // The last letter of the deep group.
+    const last = count - 5;
+    const { listed } = await command('dlq summary');
+    const { listed: listedToo } = await library('causes()');
+    const { total: found } = await command(`find order-${last}.`);
+    const { total: foundToo } = await library(`find('order-${last}.')`);
+    const { redriven = 0 } = await command('dlq redrive --error declined --yes');
+    const { drained = 0 } = await command('dlq drain rest.jsonl');
+    const { entries: latest } = await command('history');
+    const { entries: ofOne } = await command(`history --id letter-${last}`);
+    const results = [listed, listedToo, redriven + drained, found, foundToo, latest?.length, ofOne?.length];
+    const expected = [count, count, count, 1, 1, Math.min(count / 10 + 2, 100), 1];
+    if (results.join() !== expected.join() || redriven < count / 4) {
+      throw new Error(`The commands gave ${results.join(', ')}, and should have given ${expected.join(', ')}.`);
     }
     return usages;
   } finally {

@@ -1,7 +1,9 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { type Connection, connect } from 'sqs-unjam/operator';
 import { dynamoTable } from '../../lambda/aws/table.js';
 import { NO_HISTORY, type Waiting } from '../../lambda/core/history.js';
 import { toHistoryRow } from '../../lambda/core/history-row.js';
+import { toNextHoldRow } from '../../lambda/core/hold.js';
 import { type LocalServer, startServer } from '../../lib/local/server.js';
 import type { FifoQueue } from '../../lib/model/fifo-queue.js';
 import { medianOf, range, timed } from '../measure.js';
@@ -11,7 +13,15 @@ export const GROUP_COUNTS = [50, 5_000] as const;
 
 const LEDGER = 'ledger';
 const HOUR_MS = 3_600_000;
-const COMMANDS = [['groups'], ['status'], ['groups', 'retry', '--all', '--yes']];
+const POLL = { maxAgeSeconds: 3_600 };
+/** On one connection that is open already. */
+const CALLS: Record<string, (queue: Connection) => Promise<unknown>> = {
+  'groups()': (queue) => queue.groups(),
+  'status(), with maxAgeSeconds': (queue) => queue.status(POLL),
+  'groups(filter), with maxAgeSeconds': (queue) => queue.groups({ error: 'apply' }, POLL),
+};
+/** The default rate of 100 a second would be all that the last one measured. */
+const COMMANDS = [['groups'], ['status'], ['groups', 'retry', '--all', '--yes', '--rate', '10000']];
 
 /** Leaves the queue and the ledger as the handler does when it holds so many groups, each with one follower. */
 export async function holdGroups(server: LocalServer, queue: FifoQueue, count: number): Promise<void> {
@@ -31,6 +41,8 @@ export async function holdGroups(server: LocalServer, queue: FifoQueue, count: n
     await table.write(
       toHistoryRow(queue.name, { id, groupId }, { ...NO_HISTORY, version: 1, state: { name: 'waiting', wait } }),
     );
+    const hold = { messageId: id, sequenceNumber: '1', since: wait.since, error: wait.error };
+    await table.write(toNextHoldRow(queue.name, groupId, 0, hold));
   }
   client.destroy();
 }
@@ -42,6 +54,12 @@ async function timesFor(count: number): Promise<number[]> {
     const queue = server.sqs.createQueue('queue.fifo', {});
     await holdGroups(server, queue, count);
     const times: number[] = [];
+    const connection = await connect({
+      queueUrl: server.sqs.urlOf(queue),
+      ledgerTable: LEDGER,
+      endpointUrl: server.endpoint,
+    });
+    for (const call of Object.values(CALLS)) times.push(await medianOf(3, () => timed(() => call(connection))));
     for (const words of COMMANDS) {
       const command = unjam({ server, queueUrl: server.sqs.urlOf(queue) }, ...words, '--ledger-table', LEDGER);
       // A retry cannot be repeated on the same groups.
@@ -55,12 +73,13 @@ async function timesFor(count: number): Promise<number[]> {
   }
 }
 
-/** Each of the operator's commands, and its milliseconds for each of `GROUP_COUNTS`. */
+/** Each of the library's calls and the operator's commands, and its milliseconds for each of `GROUP_COUNTS`. */
 export async function operating(): Promise<(string | number)[][]> {
   const columns: number[][] = [];
   for (const count of GROUP_COUNTS) columns.push(await timesFor(count));
-  return COMMANDS.map((words, row) => [
-    `unjam ${words.join(' ')}`,
-    ...columns.map((times) => Math.round(times[row] ?? Number.NaN)),
-  ]);
+  const names = [
+    ...Object.keys(CALLS).map((call) => `library: ${call}`),
+    ...COMMANDS.map((words) => `unjam ${words.join(' ')}`),
+  ];
+  return names.map((name, row) => [name, ...columns.map((times) => Math.round(times[row] ?? Number.NaN))]);
 }

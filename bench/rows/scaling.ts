@@ -51,7 +51,18 @@ export function unjam(
   ...words: string[]
 ): () => Promise<unknown> {
   const env = offlineEnvironment(server.endpoint);
-  return () => promisify(execFile)(process.execPath, [UNJAM, ...words, '--queue-url', queueUrl], { env });
+  return () =>
+    promisify(execFile)(process.execPath, [UNJAM, ...words, '--queue-url', queueUrl], { env, maxBuffer: Infinity });
+}
+
+/** Node's arguments for a process that makes one call of the built library, on the environment's queue, and prints its result. */
+export function libraryCall(call: string): string[] {
+  const library = JSON.stringify(join(__dirname, '../../dist/lib/operator/index.js'));
+  const address = '{ queueUrl: process.env.UNJAM_QUEUE_URL, ledgerTable: process.env.UNJAM_LEDGER_TABLE }';
+  return [
+    '--eval',
+    `require(${library}).connect(${address}).then((queue) => queue.${call}).then((it) => console.log(JSON.stringify(it)))`,
+  ];
 }
 
 function simulating(messages: number): Promise<number> {

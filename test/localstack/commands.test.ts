@@ -42,8 +42,14 @@ test('dlq list says why it failed, given only the URL of the queue', async () =>
   expect(stdout).toContain('Error: order 5 asked to fail');
 });
 
+test('find shows it by a word of its body', async () => {
+  expect(await onStack('find', 'ALWAYS')).toMatchObject({
+    matches: [{ matched: 'body', letter: { groupId: 'group-1' } }],
+  });
+});
+
 test('dlq redrive gives it fresh attempts', async () => {
-  expect(await onStack('dlq', 'redrive', '--yes')).toMatchObject({ redriven: 1 });
+  expect(await onStack('dlq', 'redrive', '--yes', '--note', 'once more')).toMatchObject({ redriven: 1 });
 
   expect(await newRuns()).toEqual([5, 5, 5]);
 });
@@ -57,6 +63,14 @@ test('dlq drain moves it to a file, and once it is mended there, send delivers i
 
   expect(await newRuns()).toEqual([5]);
   await statusBecomes({ waiting: 0, inFlight: 0, deadLettered: 0 });
+});
+
+test('history has the redrive and the drain, under the name that STS gives', async () => {
+  const by = expect.stringMatching(/^arn:aws:/);
+  expect((await onStack('history')).entries).toMatchObject([
+    { action: 'drain', by, ending: 'done', count: 1 },
+    { action: 'redrive', by, ending: 'done', count: 1, note: 'once more' },
+  ]);
 });
 
 test('doctor finds nothing in the stack as deployed, and fails once the queue has drifted', async () => {

@@ -30,14 +30,17 @@ const ENTRY: Shape<Entry> = {
   end: optional(object({ ending: text, summary: listOf(text), at: text })),
 };
 
-const listOfQueue = ({ queueName }: Ledger): string => `${queueName}#history`;
+const listOfQueue = ({ queueName }: Pick<Ledger, 'queueName'>): string => `${queueName}#history`;
 const partId = (entryId: string, place: number): string => `history#${entryId}#${place}`;
 
 /** What stands for a message's id in the row of a mend's body. */
 export const mendedId = (entryId: string, side: 'before' | 'after'): string => `${entryId}#${side}`;
 
 /** Writes the entry last, so that all it refers to is there. Its end replaces its start. */
-export async function writeEntry(ledger: Ledger, entry: Omit<Entry, 'parts'>): Promise<void> {
+export async function writeEntry(
+  ledger: Pick<Ledger, 'table' | 'queueName'>,
+  entry: Omit<Entry, 'parts'>,
+): Promise<void> {
   const version = entry.end ? 2 : 1;
   const parts = slices(entry.touched.slice(TOUCHED_IN_ENTRY), TOUCHED_IN_PART);
   for (const [place, touched] of parts.entries()) {

@@ -1,6 +1,8 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { checkJson, connect, OperatorError } from 'sqs-unjam/operator';
+import { ROOT, saveSamples } from '../../support/manual.js';
 import { DENIED, numbered, on } from '../producer/support.js';
 import { HOLD, useLibrary } from './support.js';
 
@@ -79,6 +81,21 @@ test('six groups that one bad deploy holds are retried by their cause, and two o
     'other-1 held',
     'other-2 held',
   ]);
+});
+
+test("the manual's sample retries the commonest cause", async () => {
+  const { send, pass, world, queueUrl, applied } = setUp(HOLD);
+  for (const n of [1, 2, 3, 4, 5, 6]) send(`deploy-${n}`, `bad order ${n}`);
+  send('other', 'bad currency');
+  await pass(60);
+  world.mended = true;
+  // Inside the checkout, so that the sample finds its packages.
+  const folder = join(ROOT, `.cache/operator-sample-${process.pid}`);
+  const [sample] = saveSamples('operator.md', folder);
+  const { retryHeld } = require(sample);
+  rmSync(folder, { recursive: true });
+
+  expect([await run(retryHeld(queueUrl, 'ledger')), applied.length]).toEqual([['6 groups: 6 done.'], 6]);
 });
 
 test('groups gives the age and the followers of each, and takes filters and several names', async () => {
