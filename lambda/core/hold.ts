@@ -2,7 +2,7 @@
 // row for its group, which outlasts the message.
 
 import { listKey, type Row } from './ledger.js';
-import { count, listOf, optional, parseRow, type Shape, text } from './shape.js';
+import { count, optional, parseRow, type Shape, text } from './shape.js';
 
 /** While this stands, no later message of the group runs. Times are epoch milliseconds. */
 export interface Hold {
@@ -20,8 +20,6 @@ export interface Hold {
    * operator removes this field and `closedAt` once the other letters are back in the queue behind it.
    */
   readonly reopenWith?: string;
-  /** For that operator: the group's letters that were ahead of the held message's own, and so are not put back. */
-  readonly lettersAhead?: readonly string[];
 }
 
 const HOLD: Shape<Hold> = {
@@ -31,7 +29,6 @@ const HOLD: Shape<Hold> = {
   error: text,
   closedAt: optional(count),
   reopenWith: optional(text),
-  lettersAhead: optional(listOf(text)),
 };
 
 export const holdId = (queueName: string, groupId: string): string => `hold#${queueName}#${groupId}`;

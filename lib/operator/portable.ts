@@ -6,4 +6,5 @@ export { OperatorError } from './errors.js';
 export { draftDismissal } from './groups/dismiss.js';
 export { draftGroups } from './groups/plan.js';
 export type { Content, ParkedLetters, Ports, Site } from './groups/ports.js';
+export { checkJson } from './mend.js';
 export type * from './types/index.js';

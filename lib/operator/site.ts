@@ -32,6 +32,7 @@ export async function siteOf(target: Target, known?: QueueState): Promise<Site> 
       queue: { changeVisibility, connect: () => readQueue(waker, queueUrl) },
     },
     retentionSeconds: queue.retentionSeconds,
+    maxReceiveCount: queue.redrive?.maxReceiveCount,
     inQueue: totalIn(queue),
     letters: parkedLetters(() => queuesOf(target)),
     command,

@@ -21,6 +21,7 @@ export function simulatedSite(world: World, isAlive: () => boolean, isPaused: ()
   return {
     ports: { ...simulatedServices(world, isAlive, () => undefined), queueName: queue.name, clock, index: { query } },
     retentionSeconds: limits.retentionSeconds,
+    maxReceiveCount: limits.maxReceiveCount,
     inQueue: visible + inFlight,
     letters: simulatedLetters(world, isAlive),
     command: commandsFor([]),
@@ -62,16 +63,16 @@ function simulatedLetters({ queue, deadLetterQueue }: World, isAlive: () => bool
         withFront(groupId, (front) => {
           const ids = front.map(({ deduplicationId }) => deduplicationId);
           const letter = front[ids.indexOf(messageId)];
-          return letter && { content: contentOf(letter), ahead: ids.slice(0, ids.indexOf(messageId)) };
+          return { ids, content: letter && contentOf(letter) };
         }),
       ),
-    send: (message) => call(() => void queue.send(message)),
-    async redriveFollowers({ groupId, messageId, ahead, since }) {
+    send: (message) => call(() => queue.send(message).id),
+    async redriveFollowers({ groupId, replaced, ahead, since }) {
       const moveSome = (front: ReceivedMessage[], remove: (letter: ReceivedMessage) => void): boolean => {
         const parked = front.filter((one) => (ahead ? !ahead.includes(one.deduplicationId) : one.sentAt >= since));
         for (const letter of parked) {
           const copy = { groupId, ...contentOf(letter), deduplicationId: `redrive-${letter.id}` };
-          if (letter.deduplicationId !== messageId) queue.send(copy);
+          if (!replaced.includes(letter.deduplicationId)) queue.send(copy);
           remove(letter);
         }
         if (parked.length === 0 && front.length === SQS.batchEntries)

@@ -1,6 +1,7 @@
 import { pause } from '../../lambda/core/clock.js';
 import type { Poller } from '../model/poller.js';
 import {
+  checkJson,
   type Draft,
   draftDismissal,
   draftGroups,
@@ -55,7 +56,9 @@ export class Operator {
     this.world.recorder.note(`the operator runs ${action}${groupId === undefined ? '' : ` on group ${groupId}`}`);
     if (action === 'retry' || action === 'skip') {
       const which = groupId === undefined ? { filter: {} } : { groups: [groupId] };
-      return this.apply(step, await draftGroups(this.site(step), { action, ...which, body, force: true }));
+      // A test may mean its body to be invalid.
+      const force = body !== undefined && checkJson(body) !== undefined;
+      return this.apply(step, await draftGroups(this.site(step), { action, ...which, body, force }));
     }
     if (action === 'dismiss-outage') return this.apply(step, await draftDismissal(this.site(step), { action }));
     if (action === 'purge') this.world.queue.purge();

@@ -1,7 +1,8 @@
+import { SendMessageCommand } from '@aws-sdk/client-sqs';
 import { counted } from '../../../lambda/core/text.js';
-import { FifoProducer } from '../../producer/index.js';
 import { OperatorError } from '../errors.js';
 import type { ParkedLetters } from '../groups/ports.js';
+import { unthrottled } from '../throttle.js';
 import { peek } from './peek.js';
 import type { Queues } from './queues.js';
 import { redrive } from './redrive.js';
@@ -26,28 +27,38 @@ export function parkedLetters(readQueues: () => Promise<Queues>): ParkedLetters 
       const { sightings, partial } = await peek(await readQueues(), { filter, max, signal, onProgress() {} });
       const ids = sightings.map(({ diagnosis }) => diagnosis.messageId);
       const letter = sightings[ids.indexOf(messageId)];
-      if (letter && 'body' in letter) return { content: letter, ahead: ids.slice(0, ids.indexOf(messageId)) };
+      if (letter && 'body' in letter) return { ids, content: letter };
       if (partial === 'in-flight') {
         throw new OperatorError('failed', 'Another run has dead letters in flight. Try again in two minutes.');
       }
       if (letter && partial === 'ten') throw new OperatorError('failed', HIDDEN);
-      return undefined;
+      return { ids, content: undefined };
     },
 
     async send({ groupId, body, attributes, traceHeader, deduplicationId }) {
-      const { source, sqs } = await readQueues();
-      const producer = new FifoProducer({ queueUrl: source.url, client: sqs });
-      await producer.send([{ groupId, body, attributes, traceHeader, deduplicationId }]);
+      const { source, sqs, clock } = await readQueues();
+      // Not through the producer, which does not tell a message's id.
+      const command = new SendMessageCommand({
+        QueueUrl: source.url,
+        MessageGroupId: groupId,
+        MessageDeduplicationId: deduplicationId,
+        MessageBody: body,
+        MessageAttributes: attributes,
+        MessageSystemAttributes: traceHeader
+          ? { AWSTraceHeader: { DataType: 'String', StringValue: traceHeader } }
+          : undefined,
+      });
+      return String((await unthrottled(clock, () => sqs.send(command))).MessageId);
     },
 
-    async redriveFollowers({ groupId, messageId, ahead, since }, { signal, onProgress }, force) {
+    async redriveFollowers({ groupId, replaced, ahead, since }, { signal, onProgress }, force) {
       const queues = await readQueues();
       const group = [groupId];
       const moved = await redrive(queues, {
         filter: ahead ? { group } : { group, since },
         except: ahead,
         signal,
-        alreadySent: messageId,
+        replaced,
         onProgress: (done) =>
           onProgress({ done, total: null, text: `Put back ${counted(done, 'letter')} of ${groupId}` }),
         onWait() {},

@@ -10,8 +10,8 @@ export interface RedriveOptions extends MoveOptions {
   /** Sent in place of the letter's own. */
   readonly mendedBody?: string | undefined;
   readonly force?: boolean | undefined;
-  /** The source id of a letter that is only deleted, since a copy of it is in the queue. */
-  readonly alreadySent?: string;
+  /** The source ids of letters that are only deleted, since a copy has taken their place in the queue. */
+  readonly replaced?: readonly string[];
 }
 
 export interface Redriven extends Moved {
@@ -23,7 +23,7 @@ export interface Redriven extends Moved {
 
 /** Sends dead letters back to the end of their groups. As new messages, they have all their attempts again. */
 export async function redrive(queues: Queues, options: RedriveOptions): Promise<Redriven> {
-  const { mendedBody, force, alreadySent, signal } = options;
+  const { mendedBody, force, replaced = [], signal } = options;
   const producer = new FifoProducer({ queueUrl: queues.source.url, client: queues.sqs });
   const failed: Failure[] = [];
   let original: string | undefined;
@@ -40,7 +40,7 @@ export async function redrive(queues: Queues, options: RedriveOptions): Promise<
       if (!force) checkMend(original, mendedBody);
     }
     const messages = letters
-      .filter(({ sourceId }) => sourceId !== alreadySent)
+      .filter(({ sourceId }) => !replaced.includes(sourceId))
       .map((letter) => ({
         groupId: letter.groupId,
         body: mendedBody ?? letter.body,

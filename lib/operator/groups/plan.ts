@@ -16,6 +16,9 @@ import { countByState, noneStuck, tally } from './states.js';
 import { findStuck, groupMatcher, listStuck, type Stuck } from './stuck.js';
 
 const READS_AT_ONCE = 8;
+const NO_ROOM_TO_HOLD =
+  "To reopen a group, the handler must hold a message, and the queue's maxReceiveCount of 1 leaves no room for that. " +
+  'Raise it, deploy, and run this again.';
 
 export async function draftGroups(site: Site, request: GroupsRequest): Promise<Draft<GroupsResult>> {
   const { action, filter = {}, body } = request;
@@ -34,6 +37,7 @@ export async function draftGroups(site: Site, request: GroupsRequest): Promise<D
   const closed = groups.filter(({ state }) => state === 'closed');
   if (action === 'retry' && closed[0]) {
     if (idle) throw new OperatorError('invalid', `Only a running consumer can reopen a closed group. ${idle}`);
+    if (site.maxReceiveCount === 1) throw new OperatorError('invalid', NO_ROOM_TO_HOLD);
     if (groups.length === 1) await checkReopenable(site, closed[0], request);
   }
   const passedOver = matching.length - chosen.length;

@@ -22,8 +22,8 @@ export interface Content {
 /** The letters of one closed group. */
 export interface Parked {
   readonly groupId: string;
-  /** The held message. */
-  readonly messageId: string;
+  /** The held message, and the copies that were sent of it. */
+  readonly replaced: readonly string[];
   /** The letters ahead of its own, which have nothing to do with the hold. Absent if it has no letter. */
   readonly ahead: readonly string[] | undefined;
   /** When the hold began, in epoch milliseconds. Without `ahead`, this tells older letters from the followers. */
@@ -34,11 +34,11 @@ export interface Parked {
 export interface ParkedLetters {
   /** `undefined` if it cannot be read. */
   retentionSeconds(): Promise<number | undefined>;
-  /** Receives the message's letter and releases it. Gives `undefined` if it has none. */
-  look(message: Touched, signal: AbortSignal): Promise<{ content: Content; ahead: string[] } | undefined>;
-  /** Sends to the source queue. */
-  send(message: Content & { readonly groupId: string; readonly deduplicationId: string }): Promise<void>;
-  /** Deletes the held message's letter and redrives the others in order. Throws unless all of them went. */
+  /** Receives the first letters of the message's group, and releases them. `content` is absent if it has no letter. */
+  look(message: Touched, signal: AbortSignal): Promise<{ ids: string[]; content: Content | undefined }>;
+  /** Sends to the source queue, and resolves with the message's id. */
+  send(message: Content & { readonly groupId: string; readonly deduplicationId: string }): Promise<string>;
+  /** Deletes the letters that are `replaced`, and redrives the others in order. Throws unless all of them went. */
   redriveFollowers(parked: Parked, run: Run, force: boolean): Promise<void>;
 }
 
@@ -46,6 +46,8 @@ export interface ParkedLetters {
 export interface Site {
   readonly ports: Ports;
   readonly retentionSeconds: number;
+  /** Absent if the queue has no redrive policy. */
+  readonly maxReceiveCount: number | undefined;
   /** How many messages the queue has, by SQS's count. */
   readonly inQueue: number;
   readonly letters: ParkedLetters;

@@ -6,7 +6,7 @@
 //   3. The letter of 2 is deleted, and the others are redriven.                queue: 2' 3 4 5    letters:
 //   4. The row becomes a plain hold, which a retry then ends.
 //
-// The row shows how far it has come, and each step can be repeated. So the command is safe to kill at any point.
+// The rows show how far it has come, and each step can be repeated. So the command is safe to kill at any point.
 
 import { pause } from '../../../lambda/core/clock.js';
 import { finalVerdict } from '../../../lambda/core/history.js';
@@ -18,6 +18,7 @@ import { span } from '../times.js';
 import { changeHold, readHold } from './closed.js';
 import type { Head } from './list.js';
 import type { Site } from './ports.js';
+import { changeNotes, readNotes } from './reopening-row.js';
 import { readHistory, waitOf } from './rows.js';
 import { nextLook } from './wake.js';
 
@@ -52,10 +53,13 @@ export async function reopen(site: Site, closed: Head, options: Reopening, run: 
   else await checkCopyHeld(site, groupId, hold);
   const arrived = await copyAtHead(site, groupId, run);
   if (!arrived) return 'moved-on';
-
-  const { since, lettersAhead: ahead } = arrived;
-  await letters.redriveFollowers({ groupId, messageId, since, ahead }, run, options.force ?? false);
+  const { ahead, copies } = await readNotes(ports, messageId);
   const copy = { groupId, messageId: arrived.messageId };
+  // Another operator has put the letters back. The message that is held now may be a later one.
+  if (arrived.reopenWith === undefined) return copies.includes(copy.messageId) ? copy : 'moved-on';
+
+  const parked = { groupId, replaced: [messageId, ...copies], since: arrived.since, ahead };
+  await letters.redriveFollowers(parked, run, options.force ?? false);
   await changeHold(ports, copy, toPlainHold);
   return copy;
 }
@@ -74,25 +78,28 @@ export async function checkReopenable(site: Site, closed: Head, { body }: Reopen
   const { hold } = await readHold(ports, closed.groupId);
   if (hold && originalOf(hold) !== hold.messageId) return checkCopyHeld(site, closed.groupId, hold);
   if (body !== undefined || finalVerdict(await readHistory(ports, closed.messageId))) return;
-  if (!(await letters.look(closed, new AbortController().signal))) throw await noLetter(site, closed);
+  if (!(await letters.look(closed, new AbortController().signal)).content) throw await noLetter(site, closed);
 }
 
-async function sendCopy(site: Site, held: Head, { body }: Reopening, { signal }: Run): Promise<void> {
-  const { ports, letters } = site;
-  const letter = await letters.look(held, signal);
-  const content = letter?.content ?? (body === undefined ? undefined : { body });
+/** Sends none while an earlier run's copy may still be in the queue, since both would run. */
+async function sendCopy(site: Site, held: Head, { body, force }: Reopening, { signal }: Run): Promise<void> {
+  const { ports, letters, inQueue } = site;
+  const { groupId, messageId } = held;
+  const { ids, content: letter } = await letters.look(held, signal);
+  const earlier = (await readNotes(ports, messageId)).copies.at(-1);
+  if (earlier && inQueue > 0 && !ids.includes(earlier) && !force) return;
+
+  const content = letter ?? (body === undefined ? undefined : { body });
   if (!content) throw await noLetter(site, held);
-  const reopenWith = COPY_OF + held.messageId;
+  const reopenWith = COPY_OF + messageId;
   // The backstop takes a whole batch, so a letter ahead can be as new as the held one's, and may have succeeded.
-  const expect = (hold: Hold): Hold => ({
-    closedAt: ports.clock.now(),
-    ...hold,
-    reopenWith,
-    lettersAhead: letter?.ahead,
-  });
+  const ahead = letter && ids.slice(0, ids.indexOf(messageId));
+  await changeNotes(ports, messageId, (notes) => ({ ...notes, ahead: notes.ahead ?? ahead }));
+  const expect = (hold: Hold): Hold => ({ closedAt: ports.clock.now(), ...hold, reopenWith });
   // If an earlier run's copy has just arrived, the row names that one, and no other is needed.
   if (!(await changeHold(ports, held, expect))) return;
-  await letters.send({ ...content, groupId: held.groupId, deduplicationId: reopenWith });
+  const id = await letters.send({ ...content, groupId, deduplicationId: reopenWith });
+  await changeNotes(ports, messageId, (notes) => ({ ...notes, copies: [...notes.copies, id] }));
 }
 
 async function isCopyHeld({ ports }: Site, hold: Hold): Promise<boolean> {
@@ -131,14 +138,16 @@ async function noLetter({ ports, command }: Site, held: Head): Promise<OperatorE
   return new OperatorError('no-letter', [gone, ...steps].join('\n'));
 }
 
-/** SQS keeps a group in order, so once the copy is held, all that was ahead of it is in the dead-letter queue. */
+/**
+ * SQS keeps a group in order, so once the copy is held, all that was ahead of it is in the dead-letter queue.
+ * Resolves with the group's hold at that moment, or sooner if another operator has ended the reopening.
+ */
 async function copyAtHead({ ports }: Site, groupId: string, run: Run): Promise<Hold | undefined> {
   const { clock } = ports;
   const since = clock.now();
   while (clock.now() - since < PATIENCE_MS) {
     const { hold } = await readHold(ports, groupId);
-    // Another operator has opened it.
-    if (hold?.reopenWith === undefined) return undefined;
+    if (hold?.reopenWith === undefined) return hold;
     const { messageId } = hold;
     const hasArrived = messageId !== originalOf(hold) && waitOf(await readHistory(ports, messageId), clock.now());
     if (hasArrived) return hold;
@@ -146,5 +155,7 @@ async function copyAtHead({ ports }: Site, groupId: string, run: Run): Promise<H
     await pause(clock, nextLook(since, clock.now()) - clock.now());
     run.signal.throwIfAborted();
   }
-  throw new Error(`Its copy has not reached the handler within ${span(PATIENCE_MS)}. Check that the consumer runs.`);
+  throw new Error(
+    `Its copy has not reached the handler within ${span(PATIENCE_MS)}. Check that the consumer runs. If the copy is lost, pass --force to send another.`,
+  );
 }

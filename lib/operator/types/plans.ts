@@ -14,7 +14,7 @@ interface Paced {
 interface Mending {
   /** A body in place of the message's own. It needs one group, or one id. */
   readonly body?: string | undefined;
-  /** Takes a body that is not JSON although the original was, and reopens a group although letters are missing. */
+  /** Takes a body that is not JSON although the original was, and reopens a group although a letter or copy is missing. */
   readonly force?: boolean | undefined;
 }
 

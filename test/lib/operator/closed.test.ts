@@ -1,12 +1,17 @@
 import { fifoHandler } from 'sqs-unjam';
 import { elapsedSeconds, simulate } from 'sqs-unjam/testing';
-import { DENIED } from '../producer/support.js';
+import { DENIED, on } from '../producer/support.js';
 import { HOLD, useLibrary } from './support.js';
 
-const { local, setUp } = useLibrary();
+const { local, clock, setUp } = useLibrary();
 const RETENTION = 4_000;
 const numbers = (from, to) => Array.from({ length: to - from + 1 }, (_, n) => String(from + n));
 const inA = (bodies) => bodies.map((body) => `a ${body}`);
+
+/** Lets the redrive policy take all that the queue has, as when the function cannot start. */
+function moveAll(queue) {
+  while (queue.receive(10, 0).length > 0);
+}
 
 /** Message 1 has run, `bad` was held until the retention period ended that, and the followers from 3 on are parked. */
 async function closed(last = 5) {
@@ -51,10 +56,10 @@ test.each([
 
 test.each([
   ['PutItem', 2],
+  ['SendMessage', 1],
   ['SendMessageBatch', 1],
-  ['SendMessageBatch', 2],
   ['DeleteMessageBatch', 1],
-  ['SendMessageBatch', 3],
+  ['SendMessageBatch', 2],
   ['DeleteMessageBatch', 2],
 ])(
   'a retry that is killed at %s number %d is repeated, and each message runs once, in order',
@@ -84,7 +89,7 @@ test('a message that succeeded, and that the backstop took along with the held o
   mapping.setEnabled(false);
   await pass(RETENTION * 12);
   deadLetterQueue.send({ groupId: 'a', body: 'succeeded', deduplicationId: 'moved-first' });
-  while (queue.receive(10, 0).length > 0);
+  moveAll(queue);
   mapping.setEnabled(true);
   await pass(60);
   world.mended = true;
@@ -104,6 +109,26 @@ test('a retry that was left until its copy was given up too is refused, with the
 
   expect(await unjam('groups retry a --yes')).toMatchObject({ code: 1, stderr: expect.stringContaining('dlq drain') });
   expect(applied).toEqual(['a 1']);
+});
+
+test.each([
+  ['is still in the queue', () => {}],
+  ['was taken by the backstop', moveAll],
+])('if the consumer stops and the copy %s, a much later retry runs the held message once', async (_, meanwhile) => {
+  const { unjam, pass, applied, world, queue, mapping, deadLetterQueue } = await closed();
+  world.mended = true;
+  // The mapping looks enabled, and delivers nothing.
+  const enabled = { type: 'reply', output: { EventSourceMappings: [{ State: 'Enabled' }] } };
+  local.server.intercept(on('ListEventSourceMappings', () => enabled));
+  mapping.setEnabled(false);
+  await pass(60);
+  expect(await unjam('groups retry a --yes')).toMatchObject({ code: 1, stdout: expect.stringContaining('within 15m') });
+  meanwhile(queue);
+  clock.after(20_000, () => mapping.setEnabled(true));
+
+  expect(await unjam('groups retry a --yes --wait')).toMatchObject({ code: 0 });
+  await pass(10);
+  expect([applied, deadLetterQueue.counts().visible]).toEqual([inA(['1', 'bad', ...numbers(3, 5)]), 0]);
 });
 
 test('skip opens it and leaves its letters, which can then be redriven', async () => {
@@ -176,7 +201,7 @@ test('retry is refused while the consumer is paused, and sends nothing', async (
 });
 
 describe('in the simulator', () => {
-  async function play(operator) {
+  async function play(operator, limits = {}) {
     const applied = [];
     const apply = ({ body }) => {
       if (body === '2' && elapsedSeconds() < RETENTION) throw new Error('no such currency');
@@ -184,10 +209,18 @@ describe('in the simulator', () => {
     };
     const messages = numbers(1, 14).map((body) => ({ groupId: 'a', body }));
     const late = { groupId: 'a', body: '15', atSeconds: RETENTION + 2_000 };
-    const settings = { retentionSeconds: RETENTION, operator, untilSeconds: RETENTION + 3_000 };
+    const settings = { retentionSeconds: RETENTION, operator, untilSeconds: RETENTION + 3_000, ...limits };
     return { ...(await simulate(fifoHandler(apply, HOLD as never), [...messages, late], settings)), applied };
   }
   const step = { atSeconds: RETENTION, groupId: 'a' };
+
+  test.each([
+    [1, ['1']],
+    [2, numbers(1, 15)],
+  ])('with a maxReceiveCount of %d, a retry is refused or works', async (maxReceiveCount, expected) => {
+    const { applied, operator } = await play([{ ...step, action: 'retry' }], { maxReceiveCount, batchSize: 1 });
+    expect([applied, operator[0].groups.length]).toEqual([expected, maxReceiveCount - 1]);
+  });
 
   test('skip opens it', async () => {
     expect((await play([])).applied).toEqual(['1']);
