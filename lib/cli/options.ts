@@ -69,7 +69,7 @@ export function withConfirmation(command: Command): Command {
 export function withMend(command: Command, description: string): Command {
   return command
     .option('--body <file>', `${description}; - for stdin`, filled)
-    .option('--force', 'go on after a refusal that suggests this, as of a body that is not JSON');
+    .option('--force', 'override a refusal that names this option');
 }
 
 export function examples(...commands: string[]): string {

@@ -26,7 +26,7 @@ const toAdvice = (why: string, request: Request, command: CommandFor): Advice =>
 
 function ofConsumer({ consumer, retentionSeconds }: Facts, command: CommandFor): Trouble | undefined {
   if (!consumer.value || consumer.value.state === 'running') return undefined;
-  const { state, since, by, mappings } = consumer.value;
+  const { state, since, by, note, mappings } = consumer.value;
   const trouble = { kind: 'consumer', needsOperator: true, since } as const;
   if (state === 'none') return { ...trouble, text: 'No Lambda mapping in this account reads the queue.', next: [] };
 
@@ -34,7 +34,10 @@ function ofConsumer({ consumer, retentionSeconds }: Facts, command: CommandFor):
   const [text, why] =
     state === 'disabled'
       ? [`Lambda has disabled the mapping: ${reason?.replace(/\.?$/, '.')}`, 'Once that is mended']
-      : [`The consumer is paused${by ? `, by ${by}` : ''}.`, 'To end the pause'];
+      : [
+          by ? `${by} has paused the consumer${note ? ` (${note})` : ''}.` : 'The consumer is paused.',
+          'To end the pause',
+        ];
   const retention = `SQS still deletes a message ${span(retentionSeconds * 1000)} after it was sent.`;
   return { ...trouble, text: `${text} ${retention}`, next: [toAdvice(why, { action: 'resume' }, command)] };
 }

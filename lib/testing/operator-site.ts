@@ -71,7 +71,7 @@ function simulatedLetters({ queue, deadLetterQueue }: World, isAlive: () => bool
       const moveSome = (front: ReceivedMessage[], remove: (letter: ReceivedMessage) => void): boolean => {
         const parked = front.filter((one) => (ahead ? !ahead.includes(one.deduplicationId) : one.sentAt >= since));
         for (const letter of parked) {
-          const copy = { groupId, ...contentOf(letter), deduplicationId: `redrive-${letter.id}` };
+          const copy = { groupId, ...contentOf(letter), deduplicationId: `redrive-${letter.deduplicationId}` };
           if (!replaced.includes(letter.deduplicationId)) queue.send(copy);
           remove(letter);
         }

@@ -52,7 +52,7 @@ export function addGroups(unjam: Command): void {
     const command = groups
       .command(action)
       .description(description)
-      .argument('[groups...]', 'their ids', repeated(groupId), [])
+      .argument('[groups...]', 'their ids', repeated(groupId))
       .option('--all', 'every group that waits')
       .option('--rate <number>', 'wake at most this many groups a second (default: 100)', rate)
       .option('--wait', 'wait for the outcome')

@@ -50,12 +50,12 @@ function labelled<T>(label: string, part: Part<T>, describe: (value: T) => strin
   return [label + first.slice(label.length), ...rest];
 }
 
-function describeConsumer({ state, since, note, mappings }: ConsumerState, trouble: string, now: number): string {
+function describeConsumer({ state, since, mappings }: ConsumerState, trouble: string, now: number): string {
   if (state === 'none') return `none. ${trouble}`;
   if (state === 'running') {
     return mappings
       .map((mapping) => (mapping.state === 'Enabled' ? 'running' : mapping.state.toLowerCase()))
       .join(', ');
   }
-  return `${state.toUpperCase()}${since ? ` for ${ago(since, now)}` : ''}${note ? ` (${note})` : ''}. ${trouble}`;
+  return `${state.toUpperCase()}${since ? ` for ${ago(since, now)}` : ''}. ${trouble}`;
 }

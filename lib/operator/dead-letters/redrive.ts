@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { pause } from '../../../lambda/core/clock.js';
 import { type Failure, FifoProducer, SendError } from '../../producer/index.js';
 import { checkMend } from '../mend.js';
-import type { Letter } from './letter.js';
+import type { Diagnosed } from './diagnosis.js';
 import { type Moved, type MoveOptions, moveDeadLetters, type Store } from './move.js';
 import type { Queues } from './queues.js';
 
@@ -30,9 +30,11 @@ export async function redrive(queues: Queues, options: RedriveOptions): Promise<
 
   // SQS drops a message whose deduplication id it has seen in the last five minutes. So this differs from the id of the
   // first send, and for each mended body. And it is the same in every run: a letter that a killed run sent but did not
-  // delete arrives only once.
+  // delete arrives only once. So does a message with two letters, the handler's and then the backstop's. Only a letter
+  // that neither of them sent has a source id that may not be its own.
   const mend = mendedBody === undefined ? '' : `-${createHash('sha256').update(mendedBody).digest('base64url')}`;
-  const deduplicationIdOf = ({ id }: Letter): string => `redrive-${id}${mend}`;
+  const deduplicationIdOf = ({ id, sourceId, diagnosis }: Diagnosed): string =>
+    `redrive-${diagnosis.reason === 'unknown' ? id : sourceId}${mend}`;
 
   const store: Store = async (letters, halt) => {
     if (mendedBody !== undefined) {

@@ -1,9 +1,9 @@
-import { finalVerdict, type History } from '../../../lambda/core/history.js';
+import { currentWait, type History } from '../../../lambda/core/history.js';
 import { type Hold, holdId, parseHold, toNextHoldRow } from '../../../lambda/core/hold.js';
 import { type Ledger, listRows, readRows } from '../ledger/read-rows.js';
 import { type Head, withoutDeparted } from './list.js';
 import type { Site } from './ports.js';
-import { historyIn, waitOf } from './rows.js';
+import { historyIn } from './rows.js';
 
 export interface StandingHold extends Hold {
   readonly groupId: string;
@@ -51,9 +51,10 @@ export async function closedGroupIds(site: Site): Promise<Set<string>> {
 
 function hasLeft({ ports, inQueue }: Site, { since }: Hold, history: History): boolean {
   const now = ports.clock.now();
-  const wait = waitOf(history, now);
-  if (wait) return withoutDeparted([{ wait }], inQueue, now).length === 0;
-  return finalVerdict(history) !== undefined || now - since > LONGEST_INVOCATION_MS;
+  const wait = currentWait(history);
+  if (wait) return wait.expiresAt <= now || withoutDeparted([{ wait }], inQueue, now).length === 0;
+  // After an instruction, it has just succeeded or been skipped, and the handler is about to clear the row.
+  return history.obeyed === 0 && now - since > LONGEST_INVOCATION_MS;
 }
 
 export async function readHold(ledger: Ledger, groupId: string): Promise<{ hold?: Hold; version: number }> {

@@ -1,7 +1,9 @@
 // What an operator meets on a bad day.
 
+import { withVerdict } from '../../../lambda/core/verdict.js';
 import { HOLD, useLibrary } from '../operator/support.js';
-import { numbered, on } from '../producer/support.js';
+import { byGroup, numbered, on } from '../producer/support.js';
+import { VERDICT } from './support.js';
 
 const { local, clock, setUp } = useLibrary();
 
@@ -72,6 +74,22 @@ describe('a mend of JSON that is no longer JSON', () => {
 
   const validate = (value) => (value.amount === 1 ? { issues: [{ message: 'too little' }] } : { value });
   const refusingOnes = { '~standard': { version: 1, vendor: 'test', validate } };
+});
+
+test("a message with two letters is redriven once, but two strangers' letters with one deduplication id are both", async () => {
+  const { json, pass, mapping, queue, deadLetterQueue, arrived } = setUp();
+  mapping.stop();
+  const { id } = queue.send({ groupId: 'a', body: 'twice', deduplicationId: 'first' });
+  const attributes = withVerdict('twice', {}, { ...VERDICT, queue: queue.name } as never);
+  deadLetterQueue.send({ groupId: 'a', body: 'twice', deduplicationId: id, attributes });
+  deadLetterQueue.send({ groupId: 'b', body: 'one', deduplicationId: 'same' });
+  await pass(400);
+  while (queue.receive(1, 0).length > 0);
+  deadLetterQueue.send({ groupId: 'b', body: 'two', deduplicationId: 'same' });
+  arrived.length = 0;
+
+  expect(await json('dlq redrive --yes')).toMatchObject({ redriven: 4 });
+  expect(byGroup(arrived)).toEqual({ a: ['twice'], b: ['one', 'two'] });
 });
 
 describe('a throttle', () => {

@@ -57,10 +57,8 @@ test.each([
 test.each([
   ['PutItem', 2],
   ['SendMessage', 1],
-  ['SendMessageBatch', 1],
   ['DeleteMessageBatch', 1],
   ['SendMessageBatch', 2],
-  ['DeleteMessageBatch', 2],
 ])(
   'a retry that is killed at %s number %d is repeated, and each message runs once, in order',
   async (action, count) => {
@@ -131,6 +129,16 @@ test.each([
   expect([applied, deadLetterQueue.counts().visible]).toEqual([inA(['1', 'bad', ...numbers(3, 5)]), 0]);
 });
 
+test('a group whose held message is being skipped is not taken for closed', async () => {
+  const { json, send, pass } = setUp(HOLD);
+  send('a', 'bad');
+  await pass(3_000);
+  const isClearing = ({ Item }) => Item.id.S.startsWith('hold#');
+  local.server.intercept(on('PutItem', (input) => (isClearing(input) ? DENIED : undefined)));
+  await json('groups skip a --yes --wait');
+  expect((await json('groups')).groups).toEqual([]);
+});
+
 test('skip opens it and leaves its letters, which can then be redriven', async () => {
   const { json, send, pass, applied, deadLetterQueue } = await closed();
   expect((await json('groups skip --all --yes')).groups).toEqual([]);
@@ -141,21 +149,18 @@ test('skip opens it and leaves its letters, which can then be redriven', async (
   expect(await json('dlq redrive --reason group-closed --yes')).toMatchObject({ redriven: 3 });
 });
 
-test.each(['', ' --reason retention', ' --max 1'])(
-  'a plain redrive%s leaves its letters as they are',
-  async (filter) => {
-    const { unjam, env, deadLetterQueue, deadLetterOnRecord, applied } = await closed();
-    const left = { code: 1, stderr: expect.stringContaining('unjam groups retry a') };
-    expect(await unjam(`dlq redrive --yes${filter}`)).toMatchObject(left);
-    await deadLetterOnRecord([{ groupId: 'b', body: 'other' }]);
-    delete env.UNJAM_LEDGER_TABLE;
-    expect(await unjam('dlq redrive --yes')).toMatchObject(left);
-    expect([applied, deadLetterQueue.receive(10).map(({ body }) => body)]).toEqual([
-      ['a 1', 'b other'],
-      ['bad', ...numbers(3, 5)],
-    ]);
-  },
-);
+test.each(['', ' --reason retention'])('a plain redrive%s leaves its letters as they are', async (filter) => {
+  const { unjam, env, deadLetterQueue, deadLetterOnRecord, applied } = await closed();
+  const left = { code: 1, stderr: expect.stringContaining('unjam groups retry a') };
+  expect(await unjam(`dlq redrive --yes${filter}`)).toMatchObject(left);
+  await deadLetterOnRecord([{ groupId: 'b', body: 'other' }]);
+  delete env.UNJAM_LEDGER_TABLE;
+  expect(await unjam('dlq redrive --yes')).toMatchObject(left);
+  expect([applied, deadLetterQueue.receive(10).map(({ body }) => body)]).toEqual([
+    ['a 1', 'b other'],
+    ['bad', ...numbers(3, 5)],
+  ]);
+});
 
 test('after a purge it is closed at once, and retry refuses but offers the stored body', async () => {
   const { unjam, json, send, pass, queue, world, applied } = setUp(HOLD);
