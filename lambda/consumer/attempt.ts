@@ -4,7 +4,7 @@ import { decideFreeRun, decideSuccess, ownFailureOf } from '../policy/after-run.
 import { halved, lanesThatFit } from '../policy/lanes.js';
 import type { Decided, Messages, Tracked, Turn } from '../policy/outcomes.js';
 import { decideOwnFailure } from '../policy/own-failure.js';
-import { after } from '../policy/step.js';
+import { after } from '../policy/state-machine.js';
 import { claimOn, type Invocation, limitLanes, situationOf } from './invocation.js';
 
 /** Runs the first of `messages` once, and has the policy decide what that means. */
@@ -30,15 +30,17 @@ export async function attempt(invocation: Invocation, messages: Messages, turn: 
     const failure = ownFailureOf(situation, failedRun);
     decided = decideOwnFailure(situation, failure, await outage.ruleOn(group, failure, health));
   }
-  for (const mistake of situation.mistakes) report.warn(mistake, head);
+  for (const [mistake, error] of situation.mistakes) {
+    report.warn(error === undefined ? mistake : `${mistake}: ${consumer.policy.describe(error)}`, head);
+  }
   return decided;
 }
 
 /** Calls the user's function: with one message, or with several that have no failure on record. */
 export async function run(invocation: Invocation, messages: Messages): Promise<Ending> {
   const { consumer, lambdaContext, memory, outage, supervisor } = invocation;
-  const { attempts, free } = messages[0].history.counts;
-  const counts = { attempt: attempts + 1, postponed: free.postponed, spared: free.spared, lambdaContext };
+  const { failedRuns, free } = messages[0].history.counts;
+  const counts = { attempt: failedRuns + 1, postponed: free.postponed, spared: free.spared, lambdaContext };
   const starts = messages.map((message) => ({ message, at: memory.stamp() }));
   const job = { messageIds: messages.map(({ id }) => id), attempt: counts.attempt };
   // A spread would read `signal`, and the supervisor wants to know whether the function does.

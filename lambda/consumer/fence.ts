@@ -1,5 +1,5 @@
 import type { Messages } from '../policy/outcomes.js';
-import { after } from '../policy/step.js';
+import { after } from '../policy/state-machine.js';
 import type { HandBack } from './hand-back.js';
 import type { Invocation } from './invocation.js';
 import { setWaits } from './visibility.js';

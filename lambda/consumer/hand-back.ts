@@ -1,5 +1,5 @@
 import type { Messages, Tracked } from '../policy/outcomes.js';
-import { after } from '../policy/step.js';
+import { after } from '../policy/state-machine.js';
 import { type Invocation, situationOf, type Uses } from './invocation.js';
 
 /** Messages that return to the queue: the first unsettled one of a group, and its followers. */

@@ -16,7 +16,7 @@ import type { Messages, Situation } from '../policy/outcomes.js';
 import type { Policy } from '../policy/policy.js';
 import { BodyCopies } from '../store/bodies.js';
 import { Calls } from '../store/calls.js';
-import { BatchHolds } from '../store/holds.js';
+import { BatchHolds } from '../store/hold-rows.js';
 import { BatchLedger } from '../store/ledger.js';
 import { BatchQueue } from '../store/queue.js';
 import { Supervisor } from '../supervisor/supervisor.js';
@@ -66,7 +66,7 @@ export function begin(consumer: Consumer, platform: Platform, memory: Memory, la
   const calls = new Calls(platform, report);
   const [ledger, queue] = [new BatchLedger(calls, deadline), new BatchQueue(calls, deadline)];
   const { hooks, options, policy } = consumer;
-  const [holds, bodies] = [new BatchHolds(calls, deadline, policy.canHold), new BodyCopies(calls, deadline)];
+  const [holds, bodies] = [new BatchHolds(calls, policy.canHold), new BodyCopies(calls, deadline)];
   const supervisor = new Supervisor(platform, deadline, options.messageTimeoutSeconds);
   const tools = { platform, deadline, calls, supervisor };
   const outage = new OutageWatch({ ...tools, policy, recent: memory.runs, healthCheck: hooks.healthCheck });
@@ -91,7 +91,7 @@ export function situationOf(
   const facts = { limits, timeoutSeconds, runs: policy.runs, now };
   const [budget, holdBudget] = [budgetFor(messages, facts), holdBudgetFor(messages, facts)];
   const [ageSeconds, requestId] = [(now - sentAt) / 1000, lambdaContext.awsRequestId];
-  return { policy, history, budget, holdBudget, ageSeconds, now, random, requestId, mistakes: new Set() };
+  return { policy, history, budget, holdBudget, ageSeconds, now, random, requestId, mistakes: new Map() };
 }
 
 export function claimOn({ receiveCount }: Delivery, { endsAt }: Deadline): Claim {

@@ -5,7 +5,7 @@ import { crashOf, hasWaitedAlready } from '../policy/crashes.js';
 import { halved } from '../policy/lanes.js';
 import type { Messages, Tracked } from '../policy/outcomes.js';
 import { decideOwnFailure } from '../policy/own-failure.js';
-import { after } from '../policy/step.js';
+import { after } from '../policy/state-machine.js';
 import { asHandedBack, type HandBack } from './hand-back.js';
 import { type Invocation, limitLanes, situationOf } from './invocation.js';
 import { briefly, hideGroups } from './visibility.js';

@@ -3,7 +3,7 @@ import type { DeadLetterDetails } from '../core/user-code.js';
 import type { Verdict } from '../core/verdict.js';
 import { isLastReceive } from '../policy/budget.js';
 import type { Decision, Failure, Messages } from '../policy/outcomes.js';
-import { after } from '../policy/step.js';
+import { after } from '../policy/state-machine.js';
 import { asHandedBack, type HandBack, handBack, handBackAfterFault } from './hand-back.js';
 import { callHook } from './hooks.js';
 import { type Invocation, situationOf } from './invocation.js';
@@ -65,6 +65,8 @@ async function hold(invocation: Invocation, messages: Messages, decision: Of<'ho
     waitSeconds,
     verdict,
   );
+  // A hold that is not on record has not begun: the message will run again.
+  if (!result.isRecorded) return result;
   bodies.keep(head);
   report.held(head, verdict, waitSeconds, failure);
   await callHook(invocation, head, consumer.hooks.onHold, detailsOf(verdict, failure));
@@ -131,7 +133,7 @@ async function wait(
   why: WhyItWaits,
   seconds: number,
   verdict?: Verdict,
-): Promise<HandBack> {
+): Promise<HandBack & { readonly isRecorded?: true }> {
   const { deadline, ledger, platform } = invocation;
   const { budget, history, now } = situationOf(invocation, messages);
   const wait: Waiting = {
@@ -148,7 +150,7 @@ async function wait(
     asHandedBack(invocation, messages[0]),
     verdict ? { type: 'hold', wait, verdict } : { type: 'wait', wait },
   );
-  if (await ledger.write(head)) return handBack(invocation, messages, seconds);
+  if (await ledger.write(head)) return { ...handBack(invocation, messages, seconds), isRecorded: true };
   // No operator can see a hold that is not on record, so that one comes back soon to be recorded.
   return handBackAfterFault(invocation, messages, verdict ? 0 : seconds);
 }

@@ -3,10 +3,10 @@
 
 import { mapGroup } from '../core/delivery.js';
 import { decideSuccess } from '../policy/after-run.js';
-import { canShareCall } from '../policy/before-run.js';
 import { isLastReceive } from '../policy/budget.js';
 import type { Messages, Tracked } from '../policy/outcomes.js';
-import { after } from '../policy/step.js';
+import { after } from '../policy/state-machine.js';
+import { canShareCall } from '../policy/whether-to-start.js';
 import { run } from './attempt.js';
 import type { Invocation, Uses } from './invocation.js';
 

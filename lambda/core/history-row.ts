@@ -76,12 +76,12 @@ function fromStored(stored: StoredHistory): History {
   const { crashes, firstFailedAt, handedBack, obeyed = 0, openEndedSince, postponed, version, vouchesFor } = stored;
   const state = stateOf(stored);
   const isOwedAttempts = stored.sparedSince !== undefined && stored.wait?.state === 'spared';
-  const spent = isOwedAttempts
+  const used = isOwedAttempts
     ? NO_HISTORY.counts
-    : { attempts: stored.attempts, failures: stored.failures, crashes: crashes ?? 0 };
+    : { failedRuns: stored.attempts, spent: stored.failures, crashes: crashes ?? 0 };
   const free = { postponed, spared: stored.spared ?? 0, lateStart: stored.excused ?? 0, doubt: stored.doubted ?? 0 };
   const checkCrashes = stored.checkCrashes ?? (stored.checking ? 1 + free.doubt : 0);
-  const counts = { ...spent, checkCrashes, free, firstFailedAt, openEndedSince };
+  const counts = { ...used, checkCrashes, free, firstFailedAt, openEndedSince };
   const precautions = { isolated: !!stored.timedOut, watched: crashes !== undefined, singly: !!stored.singly };
   return { state, counts, precautions, handedBack, claim: stored.woken, obeyed, vouchesFor, version };
 }
@@ -101,10 +101,12 @@ export function toHistoryRow(
   history: History,
 ): Row {
   const { state, counts, precautions, claim, obeyed, ...sameNames } = history;
-  const { free, crashes, checkCrashes, ...sameCounts } = counts;
+  const { failedRuns, spent, free, crashes, checkCrashes, ...sameCounts } = counts;
   const stored: StoredHistory = {
     ...sameNames,
     ...sameCounts,
+    attempts: failedRuns,
+    failures: spent,
     postponed: free.postponed,
     spared: free.spared || undefined,
     excused: free.lateStart || undefined,

@@ -1,4 +1,4 @@
-// What is known of one message. `policy/step.ts` is the only code that changes it, and `history-row.ts` stores it.
+// What is known of one message. `policy/state-machine.ts` is the only code that changes it, and `history-row.ts` stores it.
 // Times are epoch milliseconds.
 
 import type { Attempts } from './user-code.js';
@@ -36,10 +36,10 @@ export interface History {
 }
 
 export interface Counts {
-  /** Failed runs on record, which a verdict reports. No limit applies to it: a forgiven crash is in here too. */
-  readonly attempts: number;
+  /** A verdict reports this as its `attempts`. No limit applies to it: a forgiven crash is in here too. */
+  readonly failedRuns: number;
   /** Attempts spent under each rule. This is what is held against the rule's limit. */
-  readonly failures: Readonly<Record<string, number>>;
+  readonly spent: Readonly<Record<string, number>>;
   /** Watched runs in a row that have crashed. */
   readonly crashes: number;
   /** Health checks in a row that were asked about it after a crash, and never answered. */
@@ -48,7 +48,7 @@ export interface Counts {
   readonly free: Readonly<Record<'postponed' | 'spared' | 'lateStart' | 'doubt', number>>;
   /** When its first run that failed began. */
   readonly firstFailedAt?: number;
-  /** When its first open-ended wait began. The floor under such waits rises from then. */
+  /** When its first open-ended wait began. The least length of such waits grows from then. */
   readonly openEndedSince?: number;
 }
 
@@ -98,14 +98,14 @@ export interface Waiting {
   readonly receipts: readonly string[];
 }
 
-/** The key in `failures` for crashes, and for errors that no rule matches. */
+/** The key in `spent` for crashes, and for errors that no rule matches. */
 export const DEFAULT_COUNTER = 'default';
 
 export const NO_HISTORY: History = {
   state: { name: 'ready' },
   counts: {
-    attempts: 0,
-    failures: {},
+    failedRuns: 0,
+    spent: {},
     crashes: 0,
     checkCrashes: 0,
     free: { postponed: 0, spared: 0, lateStart: 0, doubt: 0 },

@@ -12,7 +12,7 @@ export const REASONS = {
   retention: "the queue's retention period leaves no time for another attempt",
   skipped: 'an operator skipped it',
   'too-old': 'it failed when it was older than maxAgeSeconds',
-  'group-closed': 'a held message before it has left the queue unsettled, so it must not run',
+  'group-closed': 'its group is closed, since a held message has left the queue unsettled',
 } as const;
 
 export type Reason = keyof typeof REASONS;

@@ -56,6 +56,6 @@ export function needsCheckFirst({ otherwise: { attempts } }: Policy, history: Hi
   const { counts, precautions } = history;
   if (counts.free.doubt > 0 || isSpared(history)) return true;
   return (
-    precautions.isolated && counts.free.lateStart === 0 && attempts !== 'unlimited' && counts.attempts + 1 >= attempts
+    precautions.isolated && counts.free.lateStart === 0 && attempts !== 'unlimited' && counts.failedRuns + 1 >= attempts
   );
 }

@@ -36,9 +36,9 @@ function afterSuccess(record: OutageRecord, { at, groupId, hadFailed, wasSpared 
   const tested = givenUp.find((one) => one.groupId === groupId && one.at < at);
   if (!tested) return record;
   const rest = { ...record, givenUp: givenUp.filter((one) => one.groupId !== groupId) };
-  // A message that failed and now succeeds has met an outage. One that succeeds at once, behind one that never did, shows
+  // A message that failed and now succeeds has met an outage. One that succeeds at once, behind one that was given up in this outage, shows
   // that there was none.
-  if (hadFailed || !outage) return rest;
+  if (hadFailed || !outage || tested.at < outage.since) return rest;
   return { ...rest, outage: undefined, evidence: [], poisons: { cause: tested.cause, at } };
 }
 

@@ -43,7 +43,7 @@ export class OutageRow {
     if (this.now() > this.readAt + FRESH_MS) this.record = undefined;
   }
 
-  /** Applies `change`, and stores the result if that is worth a write. Returns nothing if the row cannot be read. */
+  /** Applies `change`, and stores the result if that is worth a write. Returns undefined if the row cannot be read. */
   update<T extends Change>(change: (stored: OutageRecord) => T): Promise<(T & { isStored: boolean }) | undefined> {
     const update = this.lastUpdate.then(() => this.apply(change));
     this.lastUpdate = update;

@@ -14,7 +14,7 @@ export interface Failing {
   readonly groupId: string;
   readonly sentAt: number;
   readonly firstFailedAt: number;
-  /** Its error, with the ids and numbers blanked. */
+  /** The same for two errors that differ only in their ids and numbers. */
   readonly cause: string;
   readonly namesAnOutage: boolean;
   /** What `healthCheck` says, if there is one. */

@@ -1,8 +1,9 @@
+import { digestOf } from '../core/bodies.js';
 import type { BoundHook } from '../core/delivery.js';
 import { isSpared } from '../core/history.js';
 import type { FirstFailure, OutageRecord } from '../core/outage.js';
 import type { CheckDetails } from '../core/user-code.js';
-import { patternOf, shortened } from '../errors/index.js';
+import { describe, patternOf } from '../errors/index.js';
 import type { Messages, Tracked } from '../policy/outcomes.js';
 import type { OwnFailure, Ruling } from '../policy/own-failure.js';
 import type { Policy } from '../policy/policy.js';
@@ -13,8 +14,6 @@ import { withAnswer, withRuns } from './record.js';
 import { OutageRow } from './row.js';
 import { columnOf, type Failing, rule } from './rule.js';
 
-/** Enough of an error to tell causes apart, in a row that may list many. */
-const CAUSE_LENGTH = 200;
 /** One crash in a health check may be chance. After a second in a row, the message does without the check. */
 const MAX_CHECK_CRASHES = 2;
 
@@ -67,8 +66,9 @@ export class OutageWatch {
       messageId: head.id,
       groupId: head.groupId,
       sentAt: head.sentAt,
-      firstFailedAt: head.history.counts.firstFailedAt ?? failure.failedAt,
-      cause: shortened(patternOf(failure.described), CAUSE_LENGTH),
+      firstFailedAt: head.history.counts.firstFailedAt ?? failure.runStartedAt,
+      // Not from `described`, in which a redaction may have made two causes one. A digest gives nothing away.
+      cause: digestOf(patternOf(describe(failure.error))).slice(0, 16),
       namesAnOutage: failure.namesAnOutage,
       health: health?.status,
       wouldBeHeld: failure.treatment.whenExhausted === 'hold',
@@ -102,11 +102,11 @@ export class OutageWatch {
    * Most messages that throw once succeed next time, so their first failure is offered only from the second on, unless
    * that is the last. Crashes and timeouts are found one at a time, so each is needed at once.
    */
-  private noteFailure({ id, groupId, history }: Tracked, { attempts, failedAt, reason }: OwnFailure): void {
+  private noteFailure({ id, groupId, history }: Tracked, { attempts, runStartedAt, reason }: OwnFailure): void {
     const { firstFailedAt } = history.counts;
-    this.around.recent.addFailure(failedAt);
+    this.around.recent.addFailure(runStartedAt);
     if (firstFailedAt === undefined && reason === 'attempts-exhausted' && attempts !== 2) return;
-    this.failures.push({ messageId: id, groupId, at: firstFailedAt ?? failedAt });
+    this.failures.push({ messageId: id, groupId, at: firstFailedAt ?? runStartedAt });
     this.hasNews = true;
   }
 

@@ -9,7 +9,7 @@ import type { Decided, Decision, Situation, Turn } from './outcomes.js';
 import { type OwnFailure, toOwnFailure } from './own-failure.js';
 import type { Policy } from './policy.js';
 import { firstMatch } from './rules.js';
-import { after, step } from './step.js';
+import { after, step } from './state-machine.js';
 import { wait } from './wait-or-give-up.js';
 
 /** A failed run, and what else took time from it. */
@@ -29,7 +29,7 @@ export function decideSuccess({ checkpoint }: Policy, isAtRisk: boolean): Decisi
   return { outcome: 'succeed', record: checkpoint ? 'lasting' : isAtRisk ? 'provisional' : 'none' };
 }
 
-/** Gives nothing if the failure is the message's own. */
+/** Returns undefined if the failure is the message's own. */
 export function decideFreeRun(situation: Situation, run: FailedRun): Decided | undefined {
   return run.ending.kind === 'threw'
     ? postpone(situation, run.ending.error)
@@ -42,7 +42,7 @@ export function ownFailureOf(situation: Situation, { ending: { error, kind }, st
   const treatment = (isInvalid ? undefined : firstMatch(policy.rules, error, mistakes)) ?? policy.otherwise;
   const whenSpent = kind === 'threw' ? 'attempts-exhausted' : 'timed-out';
   const reason = isInvalid ? 'invalid-body' : treatment.action === 'retry' ? whenSpent : 'rule';
-  return toOwnFailure(situation, { error, treatment, reason, failedAt: startedAt });
+  return toOwnFailure(situation, { error, treatment, reason, runStartedAt: startedAt });
 }
 
 function postpone(situation: Situation, error: unknown): Decided | undefined {
@@ -52,14 +52,11 @@ function postpone(situation: Situation, error: unknown): Decided | undefined {
   const next = after(situation, { type: 'free-run', cause: 'postponed' });
   const failure = {
     error,
-    described: situation.policy.describe(error),
-    attempt: (next.history.counts.failures[otherwise.counter] ?? 0) + 1,
+    described: situation.policy.describe(error, situation.mistakes),
+    attempt: (next.history.counts.spent[otherwise.counter] ?? 0) + 1,
     attempts: otherwise.attempts,
   };
-  return {
-    history: next.history,
-    decision: wait(next, otherwise, failure, { state: 'postponed' }, Math.ceil(later.seconds)),
-  };
+  return wait(next, otherwise, failure, { state: 'postponed' }, Math.ceil(later.seconds));
 }
 
 /** A timeout is not the message's own if something else may have taken what it lacked. */

@@ -72,8 +72,8 @@ function isSuspect(history: History): boolean {
 
 function passedOver(group: Messages): number {
   const { history, receiveCount } = headOf(group);
-  const { attempts, free } = history.counts;
-  return receiveCount - attempts - free.postponed - free.spared;
+  const { failedRuns, free } = history.counts;
+  return receiveCount - failedRuns - free.postponed - free.spared;
 }
 
 /** The histories of the messages that would run, up to the first that is known to stay in the queue. */

@@ -23,7 +23,7 @@ export function crashOf(situation: Situation): OwnFailure {
     error: CRASH,
     reason: 'crashed',
     treatment: situation.policy.otherwise,
-    failedAt: situation.now,
+    runStartedAt: situation.now,
   });
 }
 

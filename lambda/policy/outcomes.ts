@@ -6,6 +6,7 @@ import type { Attempts } from '../core/user-code.js';
 import type { Verdict } from '../core/verdict.js';
 import type { RetryBudget } from './budget.js';
 import type { Policy } from './policy.js';
+import type { Mistakes } from './user-callbacks.js';
 
 /**
  * Every outcome that a message's turn can have. The policy chooses one, and `consumer/settle.ts` carries it out. A group
@@ -24,8 +25,8 @@ export type Decision =
   | { readonly outcome: 'keep-waiting'; readonly wait: Waiting; readonly waitSeconds: number }
   | { readonly outcome: 'discard'; readonly failure: Failure }
   /**
-   * There is no `failure` when the message did not fail in this invocation. It `closesGroup` if the queue's limits leave
-   * no room for the hold that the user asked for.
+   * There is no `failure` when the message did not fail in this invocation. With `closesGroup`, its followers must not run
+   * either: see `closed-groups.ts`.
    */
   | {
       readonly outcome: 'dead-letter';
@@ -81,8 +82,7 @@ export interface Situation {
   /** Gives a number from 0 to 1, for jitter. */
   readonly random: () => number;
   readonly requestId: string | undefined;
-  /** Collects the faults of the user's predicates and wait functions, for the log. */
-  readonly mistakes: Set<string>;
+  readonly mistakes: Mistakes;
 }
 
 /** Where in its invocation a message gets its turn. */

@@ -1,5 +1,6 @@
 // A failure is the message's own if nothing else in its invocation can be to blame. It costs an attempt, unless the
-// outage rule spares it.
+// outage rule spares it. That is asked at a last attempt and at each failure of a spared message, and sparing gives back
+// all the attempts that the message has spent.
 
 import { type History, isSpared } from '../core/history.js';
 import type { Sign } from '../core/outage.js';
@@ -9,14 +10,16 @@ import { hasFreeRunLeft } from './free-runs.js';
 import type { Decided, Failure, Situation, WaitCause } from './outcomes.js';
 import type { Treatment } from './policy.js';
 import { waitAfter } from './schedule.js';
-import { after, CRASHES_TO_CONFIRM, step } from './step.js';
+import { after, CRASHES_TO_CONFIRM, step } from './state-machine.js';
 import { ask } from './user-callbacks.js';
 import { SPARED_SECONDS } from './wait-lengths.js';
 import { exhaust, isTooOld, wait } from './wait-or-give-up.js';
 
+const RETRYING: WaitCause = { state: 'retrying' };
+
 export interface OwnFailure extends Failure {
   /** When the run started. */
-  readonly failedAt: number;
+  readonly runStartedAt: number;
   /** The rule that matched, or the handler's own options. */
   readonly treatment: Treatment;
   /** The reason of the verdict, if it comes to one. */
@@ -25,7 +28,7 @@ export interface OwnFailure extends Failure {
   readonly ifCounted: History;
   /** If it counts, no attempt is left. */
   readonly isLast: boolean;
-  /** It is not, where the user has ruled out a second run, or the message is too old. */
+  /** False with `attempts: 1`, for a rule that does not retry, for an invalid body, and past `maxAgeSeconds`. */
   readonly canBeSpared: boolean;
   readonly namesAnOutage: boolean;
 }
@@ -35,21 +38,21 @@ export type Ruling = Sign | 'count' | 'doubt';
 
 export function toOwnFailure(
   situation: Situation,
-  failed: Pick<OwnFailure, 'error' | 'failedAt' | 'treatment' | 'reason'>,
+  failed: Pick<OwnFailure, 'error' | 'runStartedAt' | 'treatment' | 'reason'>,
 ): OwnFailure {
-  const { error, failedAt, reason, treatment } = failed;
+  const { error, runStartedAt, reason, treatment } = failed;
   const { action, attempts, counter } = treatment;
   const isCrash = reason === 'crashed';
   const ifCounted = step(
     situation.history,
-    isCrash ? { type: 'count-crash', failedAt } : { type: 'count-failure', failedAt, counter },
+    isCrash ? { type: 'count-crash', runStartedAt } : { type: 'count-failure', runStartedAt, counter },
   );
   // Crashes in a row are kept apart until a run ends, so that a lone one can be forgiven.
-  const spent = (ifCounted.counts.failures[counter] ?? 0) + ifCounted.counts.crashes;
+  const spent = (ifCounted.counts.spent[counter] ?? 0) + ifCounted.counts.crashes;
   const limit = attempts === 'unlimited' ? Infinity : attempts;
   // A first crash on the last attempt still needs confirming, so that attempt can be made twice.
   const attempt = isCrash ? Math.min(spent, limit) : spent;
-  const described = isCrash ? String(error) : situation.policy.describe(error);
+  const described = isCrash ? String(error) : situation.policy.describe(error, situation.mistakes);
   const failure = { ...failed, described, attempt, attempts, isCrash, ifCounted };
   if (action !== 'retry' || reason === 'invalid-body')
     return { ...failure, isLast: true, canBeSpared: false, namesAnOutage: false };
@@ -65,33 +68,31 @@ export function toOwnFailure(
 }
 
 export function decideOwnFailure(situation: Situation, failure: OwnFailure, ruling: Ruling): Decided {
-  const { attempt, error, failedAt, ifCounted, treatment } = failure;
-  const waitIn = (next: Situation, cause: WaitCause, seconds: number): Decided => ({
-    history: next.history,
-    decision: wait(next, treatment, failure, cause, seconds),
-  });
+  const { attempt, error, runStartedAt, ifCounted, treatment } = failure;
+  const freeRun = (cause: 'spared' | 'doubt'): Situation => after(situation, { type: 'free-run', cause, runStartedAt });
 
   // In doubt, a spared message stays spared, and any other gets one run more.
   const sign = ruling === 'count' || ruling === 'doubt' ? undefined : ruling;
   if (sign || (ruling === 'doubt' && isSpared(situation.history))) {
     const seconds = waitAfter({ ...treatment, waitSeconds: SPARED_SECONDS }, 1, error, situation);
-    return waitIn(
-      after(situation, { type: 'free-run', cause: 'spared', failedAt }),
-      { state: 'spared', sign },
-      seconds,
-    );
+    return wait(freeRun('spared'), treatment, failure, { state: 'spared', sign }, seconds);
   }
   if (ruling === 'doubt' && hasFreeRunLeft(situation.history, 'doubt')) {
-    const seconds = waitAfter(treatment, attempt, error, situation);
-    return waitIn(after(situation, { type: 'free-run', cause: 'doubt', failedAt }), { state: 'retrying' }, seconds);
+    return wait(freeRun('doubt'), treatment, failure, RETRYING, waitAfter(treatment, attempt, error, situation));
   }
 
   const counted = { ...situation, history: ifCounted };
   if (failure.isLast) return { history: ifCounted, decision: exhaust(counted, treatment, failure, failure.reason) };
-  // No limit ends the wait after a lone crash, since that may not be the message's own.
+  // A message is never given up on one crash, not even at the queue's limits.
   if (needsConfirming(failure))
-    return { history: ifCounted, decision: { outcome: 'wait', state: 'retrying', failure, waitSeconds: 0 } };
-  return waitIn(counted, { state: 'retrying' }, failure.isCrash ? 0 : waitAfter(treatment, attempt, error, situation));
+    return { history: ifCounted, decision: { outcome: 'wait', ...RETRYING, failure, waitSeconds: 0 } };
+  return wait(
+    counted,
+    treatment,
+    failure,
+    RETRYING,
+    failure.isCrash ? 0 : waitAfter(treatment, attempt, error, situation),
+  );
 }
 
 function needsConfirming({ isCrash, ifCounted }: Pick<OwnFailure, 'isCrash' | 'ifCounted'>): boolean {

@@ -3,7 +3,7 @@ import { describe, shortened } from '../errors/index.js';
 import { DEFAULT_ATTEMPTS } from './backstop.js';
 import type { RetryOptions, Rule } from './rules.js';
 import { type Schedule, type ScheduleOptions, toSchedule } from './schedule.js';
-import { ask } from './user-callbacks.js';
+import { ask, type Mistakes } from './user-callbacks.js';
 
 /** What is done about one kind of failure. */
 export interface Treatment extends Schedule, Pick<Rule, 'action'> {
@@ -24,7 +24,7 @@ export interface Policy {
   readonly checkpoint: boolean;
   readonly maxAgeSeconds: number;
   /** The text that stands for an error of the user's code, as their `describeError` leaves it. */
-  describe(error: unknown, described?: string): string;
+  describe(error: unknown, mistakes?: Mistakes, described?: string): string;
   /** Absent if outages are not told from poisons. */
   readonly outage?: { readonly patienceMs: number; readonly isOutageError?: (error: unknown) => unknown };
 }
@@ -62,8 +62,8 @@ export function toPolicy(options: PolicyOptions): Policy {
   const { checkpoint = false, maxAgeSeconds = Infinity, outage = true } = options;
   const { isOutageError, patienceSeconds = DEFAULT_PATIENCE_SECONDS } = typeof outage === 'object' ? outage : {};
   const watch = outage ? { isOutageError, patienceMs: patienceSeconds * 1000 } : undefined;
-  const describeAsAsked = (error: unknown, described = describe(error)): string => {
-    const text = ask('describeError', () => options.describeError?.(error, described), new Set());
+  const describeAsAsked = (error: unknown, mistakes: Mistakes = new Map(), described = describe(error)): string => {
+    const text = ask('describeError', () => options.describeError?.(error, described), mistakes);
     return typeof text === 'string' ? shortened(text) : described;
   };
   const canHold = [otherwise, ...rules].some(({ whenExhausted }) => whenExhausted === 'hold');

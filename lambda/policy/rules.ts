@@ -2,7 +2,7 @@ import { type Checks, checkOptions, refuse } from '../core/checks.js';
 import { oneOf } from '../core/shape.js';
 import { causeChain, errorsIn, MAX_MEMBERS, membersOf, property } from '../errors/index.js';
 import { SCHEDULE_CHECKS, type ScheduleOptions } from './schedule.js';
-import { ask } from './user-callbacks.js';
+import { ask, type Mistakes } from './user-callbacks.js';
 
 type ErrorClass = abstract new (...args: never[]) => object;
 type Predicate = (error: unknown) => boolean;
@@ -59,7 +59,7 @@ export function isRule(value: unknown): value is Rule {
 }
 
 /** The first rule that matches the error, any of its causes, or any member of an `AggregateError` among them. */
-export function firstMatch<R extends Rule>(rules: readonly R[], error: unknown, mistakes: Set<string>): R | undefined {
+export function firstMatch<R extends Rule>(rules: readonly R[], error: unknown, mistakes: Mistakes): R | undefined {
   const all = errorsIn(error);
   return rules.find(({ name, matchers, action, options }) => {
     const matched = all.filter((one) => matchers.some((matcher) => ask(name, () => matches(matcher, one), mistakes)));

@@ -2,7 +2,7 @@ import { type Checks, isNumber, isWhole } from '../core/checks.js';
 import { SQS } from '../core/sqs.js';
 import type { Attempts } from '../core/user-code.js';
 import { DEFAULT_ATTEMPTS } from './backstop.js';
-import { ask } from './user-callbacks.js';
+import { ask, type Mistakes } from './user-callbacks.js';
 
 /** Seconds, a named curve, or a function of the attempt that just failed. */
 export type Wait = number | keyof typeof CURVES | ((attempt: number, error: unknown) => number);
@@ -67,7 +67,7 @@ export function waitAfter(
   { waitSeconds, jitter = typeof waitSeconds === 'function' ? 0 : DEFAULT_JITTER }: Schedule,
   attempt: number,
   error: unknown,
-  { random, mistakes }: { readonly random: () => number; readonly mistakes: Set<string> },
+  { random, mistakes }: { readonly random: () => number; readonly mistakes: Mistakes },
 ): number {
   const seconds = plainWait(waitSeconds, attempt, error, mistakes);
   // SQS waits in whole seconds, and 15% of 3 s is none. So the least spread is a choice of two: 3 s or 4 s.
@@ -75,11 +75,11 @@ export function waitAfter(
   return Math.ceil(seconds) + Math.floor(Math.min(spread, SQS.visibilitySeconds) * random());
 }
 
-function plainWait(wait: Wait, attempt: number, error: unknown, mistakes: Set<string>): number {
+function plainWait(wait: Wait, attempt: number, error: unknown, mistakes: Mistakes): number {
   if (typeof wait === 'number') return wait;
   if (typeof wait === 'string') return CURVES[wait](attempt);
   const seconds = ask('the waitSeconds function', () => wait(attempt, error), mistakes);
   if (isNumber(seconds, 0)) return Number(seconds);
-  mistakes.add('the waitSeconds function gave no number of seconds, so the default wait is used');
+  mistakes.set('the waitSeconds function gave no number of seconds, so the default wait is used', undefined);
   return CURVES.exponential(attempt);
 }

@@ -3,9 +3,9 @@
 import { InvalidBody } from '../core/errors.js';
 import type { Reason, Verdict } from '../core/verdict.js';
 import { describe, shortened } from '../errors/index.js';
-import type { Decision, Failure, Situation, WaitCause } from './outcomes.js';
+import type { Decided, Decision, Failure, Situation, WaitCause } from './outcomes.js';
 import type { Treatment } from './policy.js';
-import { isOpenEnded } from './step.js';
+import { step } from './state-machine.js';
 import { floorSeconds, holdWaitSeconds } from './wait-lengths.js';
 
 const LIMITS = ['backstop', 'retention'] as const;
@@ -19,23 +19,28 @@ export function wait(
   failure: Failure,
   cause: WaitCause,
   askedSeconds: number,
-): Decision {
+): Decided {
   const { ageSeconds, history, now, policy } = situation;
+  if (isTooOld(situation)) return { history, decision: exhaust(situation, treatment, failure, 'too-old') };
   const wouldBeHeld = treatment.whenExhausted === 'hold';
   const budget = wouldBeHeld ? situation.holdBudget : situation.budget;
-  if (isTooOld(situation)) return exhaust(situation, treatment, failure, 'too-old');
 
-  // An open-ended wait gives way early, for its followers' sake, but not before the message has had its usual runs.
-  const { attempts, free, openEndedSince = now } = history.counts;
-  const isOpen = isOpenEnded({ ...cause, ...failure });
-  const givesWay = isOpen && (free.spared > 0 || attempts + free.postponed >= policy.runs);
+  // No count of attempts ends an open-ended wait. So it gives way early, for its followers' sake, but not before the
+  // message has had its usual runs.
+  const { failedRuns, free, openEndedSince = now } = history.counts;
+  const isOpenEnded = cause.state !== 'retrying' || failure.attempts === 'unlimited';
+  const givesWay = isOpenEnded && (free.spared > 0 || failedRuns + free.postponed >= policy.runs);
   const limit = LIMITS.find((one) => budget[one] === 'none' || (givesWay && budget[one] === 'low'));
-  if (limit) return deadLetter(situation, failure, limit, wouldBeHeld);
-  if (givesWay && wouldBeHeld && budget.isTimeToHold) return hold(situation, failure, 'backstop');
+  if (limit) return { history, decision: deadLetter(situation, failure, limit, wouldBeHeld) };
+  if (givesWay && wouldBeHeld && budget.isTimeToHold)
+    return { history, decision: hold(situation, failure, 'backstop') };
 
-  const seconds = Math.max(askedSeconds, isOpen ? floorSeconds((now - openEndedSince) / 1000) : 0);
+  const seconds = Math.max(askedSeconds, isOpenEnded ? floorSeconds((now - openEndedSince) / 1000) : 0);
   const waitSeconds = Math.min(seconds, budget.longestWaitSeconds, Math.ceil(policy.maxAgeSeconds - ageSeconds));
-  return { outcome: 'wait', ...cause, failure, waitSeconds };
+  return {
+    history: isOpenEnded ? step(history, { type: 'open-ended', now }) : history,
+    decision: { outcome: 'wait', ...cause, failure, waitSeconds },
+  };
 }
 
 /** It has no attempt left. */
@@ -65,15 +70,18 @@ function deadLetter(situation: Situation, failure: Failure, reason: Reason, clos
   return { outcome: 'dead-letter', verdict: verdictOn(situation, failure, reason), failure, closesGroup };
 }
 
+/** For a message that has not run in this invocation. */
+export function closeGroup(situation: Situation, reason: Reason, error: string): Decision {
+  return { outcome: 'dead-letter', verdict: toVerdict(situation, reason, error), closesGroup: true };
+}
+
 function verdictOn(situation: Situation, { error, described }: Failure, reason: Reason): Verdict {
   const detail = reason === 'invalid-body' && error instanceof InvalidBody ? error.detail : undefined;
-  return toVerdict(
-    situation,
-    reason,
-    detail ? situation.policy.describe(error, shortened(`${describe(error)}: ${detail}`)) : described,
-  );
+  const { mistakes, policy } = situation;
+  const text = detail ? policy.describe(error, mistakes, shortened(`${describe(error)}: ${detail}`)) : described;
+  return toVerdict(situation, reason, text);
 }
 
 export function toVerdict({ history, now, requestId }: Situation, reason: Reason, error: string): Verdict {
-  return { reason, error, attempts: history.counts.attempts, at: new Date(now).toISOString(), requestId };
+  return { reason, error, attempts: history.counts.failedRuns, at: new Date(now).toISOString(), requestId };
 }

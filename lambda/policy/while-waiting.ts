@@ -3,8 +3,8 @@
 import type { History, Waiting } from '../core/history.js';
 import type { Instruction } from '../core/instruction.js';
 import type { Decision, Situation } from './outcomes.js';
-import type { Event } from './step.js';
-import { holdOrLimit, toVerdict } from './wait-or-give-up.js';
+import type { Event } from './state-machine.js';
+import { closeGroup, holdOrLimit, toVerdict } from './wait-or-give-up.js';
 
 /** SQS's clock and ours may differ by this much. */
 const SKEW_MS = 1_000;
@@ -32,7 +32,7 @@ export function decideWaiting(situation: Situation, wait: Waiting): Decision | u
   if (history.state.name === 'held') {
     const next = holdOrLimit(situation);
     if (typeof next === 'number') return { outcome: 'keep-waiting', wait, waitSeconds: next };
-    return { outcome: 'dead-letter', verdict: toVerdict(situation, next, wait.error) };
+    return closeGroup(situation, next, wait.error);
   }
   // Each return costs a receive. Where those or the days run low, an early run is the lesser harm.
   if (!isEarly(wait, now) || budget.backstop !== 'plenty' || budget.retention === 'none') return undefined;

@@ -4,7 +4,7 @@ import { currentWait, NO_HISTORY } from '../core/history.js';
 import { parseHistory, toHistoryRow } from '../core/history-row.js';
 import { instructionId, parseInstruction } from '../core/instruction.js';
 import type { Messages, Tracked } from '../policy/outcomes.js';
-import { after } from '../policy/step.js';
+import { after } from '../policy/state-machine.js';
 import type { Calls, Rows } from './calls.js';
 
 /** Writes on receive 7 have versions from 700 up, so a write left over from receive 6 always loses. */
@@ -74,7 +74,7 @@ export class BatchLedger {
     if (record === 'provisional') this.provisional.push(message);
     if (record === 'none') this.withUnrecordedSuccess.add(message.groupId);
     if (record !== 'none') await this.write(after(message, { type: 'settle' }));
-    else if (currentWait(message.history)) await this.write(after(message, { type: 'unlist' }));
+    else if (currentWait(message.history)) await this.write(after(message, { type: 'clear-wait' }));
   }
 
   /**
@@ -85,7 +85,7 @@ export class BatchLedger {
   async withdrawProvisional(): Promise<void> {
     const withdraw = async (groupId: string): Promise<void> => {
       for (const message of this.provisional.filter((one) => one.groupId === groupId).reverse()) {
-        if (!(await this.write(after(message, { type: 'unlist' }), this.deadline.closeUntil))) return;
+        if (!(await this.write(after(message, { type: 'clear-wait' }), this.deadline.closeUntil))) return;
       }
     };
     await Promise.all([...new Set(this.provisional.map(({ groupId }) => groupId))].map(withdraw));

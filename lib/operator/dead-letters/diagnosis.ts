@@ -34,7 +34,7 @@ function diagnosisOf({ sourceId, movedBySqs, arrivedAt, verdict: own }: Letter, 
     messageId: sourceId,
     reason: verdict?.reason ?? (movedBySqs ? 'moved-by-sqs' : 'unknown'),
     error: verdict?.error ?? null,
-    attempts: verdict?.attempts ?? history?.counts.attempts ?? null,
+    attempts: verdict?.attempts ?? history?.counts.failedRuns ?? null,
     at: verdict?.at ?? new Date(arrivedAt).toISOString(),
     ...(verdict?.by && { by: verdict.by }),
   };

@@ -152,3 +152,48 @@ test('nothing runs while the rows cannot be read', async () => {
   expect(startTimes.a1[0]).toBeGreaterThan(600);
   expect(finished).toEqual(['a1', 'a2']);
 });
+
+describe('while the ledger takes no writes', () => {
+  const writesFail = (from, until, fault = 'fail') => ({
+    aws: (call, seconds) => (call === 'PutItem' && seconds > from && seconds < until ? fault : undefined),
+  });
+
+  test('a held message that is retried does not succeed again and again', async () => {
+    let isDown = false;
+    const a1 = () => {
+      if (elapsedSeconds() < 600) fail();
+      isDown = true;
+    };
+    const faults = { aws: (call, seconds) => (call === 'PutItem' && isDown && seconds < 1_200 ? 'fail' : undefined) };
+    const { finished } = await story(group('a', 2), { a1 }, HOLD, {
+      faults,
+      operator: [{ atSeconds: 600, action: 'retry' }],
+    });
+    expect(finished).toEqual(['a1', 'a1', 'a2']);
+  });
+
+  test('a message on its last receive still gets its run', async () => {
+    const settings = { maxReceiveCount: 3, faults: writesFail(10, 100, 'hang') };
+    const { of } = await story(group('a', 1), { a1: (run) => run < 3 && fail() }, HOLD, settings);
+    expect(of('a1').fate).toBe('succeeded');
+  });
+
+  test('a hold is not announced', async () => {
+    const onHold = jest.fn();
+    const { logged, of } = await story(
+      group('a', 1),
+      { a1: () => fail() },
+      { ...HOLD, attempts: 1, onHold },
+      { faults: writesFail(0, 300) },
+    );
+    expect(of('a1').runs).toBeGreaterThan(1);
+    expect([onHold.mock.calls.length, logged('hold').length]).toEqual([1, 1]);
+  });
+
+  test('a hold does not spend its few receives', async () => {
+    const messages = [...group('a', 1), { groupId: 'a', body: 'later', atSeconds: HOUR }];
+    const settings = { maxReceiveCount: 3, faults: writesFail(0, 600), untilSeconds: 2 * DAY };
+    const { finished } = await story(messages, { a1: () => fail(new Busy()) }, { rules: [holdOn(Busy)] }, settings);
+    expect(finished).toEqual([]);
+  });
+});

@@ -1,5 +1,5 @@
 import { holdOn, RetryLater } from 'sqs-unjam';
-import { crash, sleep } from 'sqs-unjam/testing';
+import { crash, elapsedSeconds, sleep } from 'sqs-unjam/testing';
 import { fail, group, story, TIGHT, times } from '../../support/stories.js';
 
 const SHARED = [...group('a', 5), ...group('b', 5)];
@@ -98,4 +98,11 @@ describe('when a1 has succeeded on its 24th receive of 30', () => {
     const { of } = await play(['a2', 'b1'], acts, { rules: [holdOn(RangeError)] });
     expect([of('a1').fate, of('a2').fate]).toEqual(['succeeded', 'held']);
   });
+});
+
+test("crashes under 'unlimited' back off, so that twelve hours of them do not reach the backstop", async () => {
+  const acts = { a1: () => elapsedSeconds() < 12 * 3_600 && crash() };
+  const { of } = await story(group('a', 2), acts, { attempts: 'unlimited' });
+  expect(of('a1').fate).toBe('succeeded');
+  expect(of('a1').receives).toBeLessThan(250);
 });

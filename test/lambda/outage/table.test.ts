@@ -213,3 +213,23 @@ test('forty successes in a burst do not cancel fifty failures', async () => {
   const { dead } = await story([...traffic(50, 50), ...strays(40, 0, 50)], downUntil(10 * MINUTE));
   expect(dead).toEqual([]);
 });
+
+test('a message that was given up last week says nothing about this outage', async () => {
+  const isDown = (at) => at < 96 * MINUTE || (at > 7 * DAY && at < 7 * DAY + 30 * MINUTE);
+  const later = traffic(30, 30, 0, 7 * DAY + 1).map(({ groupId, atSeconds }) => ({
+    groupId: `h${groupId}`,
+    body: 'later',
+    atSeconds,
+  }));
+  const inOldGroups = traffic(3, 3, 0, 7 * DAY + 10 * MINUTE).map((one) => ({ ...one, body: 'ok' }));
+  const acts = { ok() {}, any: () => isDown(elapsedSeconds()) && fail() };
+  const { dead } = await story([...traffic(3, 3), ...later, ...inOldGroups], acts, {}, { maxConcurrency: 1 });
+  expect(dead).toHaveLength(1);
+});
+
+test('a describeError that hides the difference between two causes does not make them one', async () => {
+  const later = range(30).map((n) => ({ groupId: `h${n}`, body: 'h', atSeconds: 80 * MINUTE }));
+  const acts = { h: downUntil(110 * MINUTE).any, any: (_, __, { body }) => body.endsWith('-1') && fail() };
+  const { dead } = await story([...traffic(6, 3), ...later], acts, { describeError: () => 'redacted' });
+  expect(dead.toSorted()).toEqual(['g0-1', 'g1-1', 'g2-1']);
+});

@@ -168,3 +168,15 @@ test('console as the logger gives the same JSON lines as none', async () => {
   await story(group('a', 1), { a1: () => fail() }, { attempts: 1, metrics: false, logger: console });
   expect(lines.map((line) => JSON.parse(line))).toMatchObject([{ level: 'ERROR', event: 'dead-letter' }]);
 });
+
+test('a describeError that throws draws a warning, and what a predicate throws goes through one that works', async () => {
+  const warnings = async (options) =>
+    (await story(group('a', 1), { a1: () => fail() }, { attempts: 1, ...options }))
+      .logged('warning')
+      .map(({ message }) => message);
+  expect(await warnings({ describeError: () => fail() })).toEqual([expect.stringContaining('describeError threw')]);
+  const rules = [discardOn(() => fail(new Error('secret')))];
+  expect(await warnings({ rules, describeError: () => 'redacted' })).toEqual([
+    expect.stringMatching(/ignored: redacted$/),
+  ]);
+});

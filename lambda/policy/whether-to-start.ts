@@ -1,3 +1,5 @@
+// Whether a message runs when its turn comes. `batch-plan.ts` has chosen how: at once, isolated or watched.
+
 import type { History } from '../core/history.js';
 import type { HandBackCause } from '../core/log-entry.js';
 import type { Decision, Tracked, Turn } from './outcomes.js';
@@ -6,7 +8,7 @@ import type { Decision, Tracked, Turn } from './outcomes.js';
 const CAUTION = 1.25;
 
 /** The state of the invocation when a message's turn comes. */
-export interface StartFacts extends Turn {
+export interface StartFacts extends Omit<Turn, 'hasPaused'> {
   readonly timeLeftMs: number;
   readonly longestRunMs: number;
   /** Runs under way in other lanes, and runaways. */
@@ -25,7 +27,7 @@ export function decideFromState({ state }: History): Decision | undefined {
   return state.name === 'condemned' ? { outcome: 'dead-letter', verdict: state.verdict } : undefined;
 }
 
-/** Gives nothing if the message runs now. */
+/** Returns undefined if the message runs now. */
 export function decideNotToStart(facts: StartFacts): Decision | undefined {
   const cause = causeNotToStart(facts);
   return cause && { outcome: 'hand-back', cause, staysUnexplained: facts.isUnexplained };
@@ -33,7 +35,7 @@ export function decideNotToStart(facts: StartFacts): Decision | undefined {
 
 function causeNotToStart(facts: StartFacts): HandBackCause | undefined {
   if (facts.timeLeftMs <= 0) return 'time-up';
-  // Handing it back would give it to the backstop, so no precaution is worth it.
+  // Handed back now, it would pass `maxReceiveCount` and be dead-lettered by SQS. No precaution is worth that.
   if (facts.isLastReceive) return undefined;
   if (facts.mustReturn) return 'acknowledge-first';
   if (facts.running >= facts.lanes) return 'runaway';
@@ -44,5 +46,5 @@ function causeNotToStart(facts: StartFacts): HandBackCause | undefined {
 
 /** Only a message with nothing against it shares a call of a batch function. Any other runs singly. */
 export function canShareCall({ decision, history: { counts, precautions, state } }: Tracked): boolean {
-  return !decision && state.name === 'ready' && counts.attempts === 0 && !Object.values(precautions).includes(true);
+  return !decision && state.name === 'ready' && counts.failedRuns === 0 && !Object.values(precautions).includes(true);
 }

@@ -1,4 +1,3 @@
-import type { Deadline } from '../core/deadline.js';
 import type { Delivery } from '../core/delivery.js';
 import { type Hold, holdId, isDamaged, parseHold, toNextHoldRow } from '../core/hold.js';
 import type { Calls, Rows } from './calls.js';
@@ -9,7 +8,6 @@ export class BatchHolds {
 
   constructor(
     private readonly calls: Calls,
-    private readonly deadline: Deadline,
     private readonly canHold: boolean,
   ) {}
 
@@ -35,12 +33,12 @@ export class BatchHolds {
    * Makes `hold` the one on the message's group, and returns whether DynamoDB confirmed that. A write that seems to fail
    * may have landed, so a later one in this invocation goes on from it.
    */
-  async set(message: Delivery, hold: Hold | undefined): Promise<boolean> {
-    const { calls, deadline } = this;
+  async write(message: Delivery, hold: Hold | undefined, until: number): Promise<boolean> {
+    const { calls } = this;
     const known = this.byGroup.get(message.groupId);
-    if (!known || known.hold === hold) return true;
+    if (!known) return true;
     const row = toNextHoldRow(calls.platform.queueName, message.groupId, known.version, hold);
     this.byGroup.set(message.groupId, { version: row.version, hold });
-    return (await calls.writeRow(deadline.recordUntil, 'record-hold', row, message)) === 'stored';
+    return (await calls.writeRow(until, 'record-hold', row, message)) === 'stored';
   }
 }

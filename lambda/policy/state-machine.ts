@@ -1,9 +1,14 @@
 // A message's state machine. Nothing else makes one history from another.
 //
-//   ready, waiting ── start ──▶ started ── run-ended, crash-found ──▶ ready, waiting
-//   ready, waiting ── wait ───▶ waiting       ready, waiting ── hold ──▶ held ── retry ──▶ waiting
-//   any but settled ── condemn ──▶ condemned ── settle ──▶ settled
-//   ready, waiting ── settle ──▶ settled      ready, waiting, settled ── unlist ──▶ ready
+//   From             Event                    To
+//   ready, waiting   start                    started
+//   started          run-ended, crash-found   back to ready or waiting
+//   ready, waiting   wait                     waiting
+//   ready, waiting   hold                     held
+//   held             retry                    waiting
+//   any but settled  condemn                  condemned
+//   any but held     settle                   settled
+//   waiting          clear-wait               ready
 
 import type { Claim, Counts, HandedBack, History, State, Waiting } from '../core/history.js';
 import { currentWait, DEFAULT_COUNTER, finalVerdict } from '../core/history.js';
@@ -22,10 +27,15 @@ export type Event =
   | { readonly type: 'crash-found' }
   /** The health check is about to be asked about that crash; it has answered. */
   | { readonly type: 'check-asked' | 'check-answered' }
-  /** What a run that failed costs: an attempt under a rule's counter, one crash more in a row, or nothing. */
-  | { readonly type: 'count-failure'; readonly failedAt: number; readonly counter: string }
-  | { readonly type: 'count-crash'; readonly failedAt: number }
-  | { readonly type: 'free-run'; readonly failedAt?: number; readonly cause: FreeCause }
+  /**
+   * What a run that failed costs: an attempt under a rule's counter, one crash more in a row, or nothing. If it is
+   * `spared`, the earlier attempts are given back too.
+   */
+  | { readonly type: 'count-failure'; readonly runStartedAt: number; readonly counter: string }
+  | { readonly type: 'count-crash'; readonly runStartedAt: number }
+  | { readonly type: 'free-run'; readonly runStartedAt?: number; readonly cause: FreeCause }
+  /** It is to wait, and no count of attempts will end that. The least length of such waits grows from the first. */
+  | { readonly type: 'open-ended'; readonly now: number }
   /** It returns to the queue, as the head of its group. */
   | { readonly type: 'hand-back'; readonly handedBack: HandedBack }
   | { readonly type: 'wait'; readonly wait: Waiting }
@@ -36,50 +46,53 @@ export type Event =
   | { readonly type: 'retry' | 'skip'; readonly version: number }
   | { readonly type: 'condemn'; readonly verdict: Verdict }
   | { readonly type: 'settle' }
-  /** It has succeeded, and Lambda's delete will settle it. Should that fail, it runs again. */
-  | { readonly type: 'unlist' }
+  /**
+   * It has succeeded, which is not recorded: Lambda deletes it, and should that fail, it runs again. This only takes it
+   * off the operator's list of waiting groups, or withdraws a provisional `settle`.
+   */
+  | { readonly type: 'clear-wait' }
   | { readonly type: 'vouch'; readonly ids: readonly string[] };
 
-const ALL_ATTEMPTS: Partial<Counts> = { attempts: 0, failures: {}, crashes: 0 };
+const NOTHING_SPENT: Partial<Counts> = { failedRuns: 0, spent: {}, crashes: 0 };
 
 export function step(history: History, event: Event): History {
   const { counts, precautions, state } = history;
   const wait = currentWait(history);
   const counting = (changes: Partial<Counts>): History => ({ ...history, counts: { ...counts, ...changes } });
-  const firstFailedAt = counts.firstFailedAt ?? ('failedAt' in event ? event.failedAt : undefined);
+  const firstFailedAt = counts.firstFailedAt ?? ('runStartedAt' in event ? event.runStartedAt : undefined);
 
   switch (event.type) {
     case 'start':
       return { ...history, state: { name: 'started', wait }, claim: event.claim };
     case 'run-ended': {
       // A lone crash is forgiven now. Confirmed ones stay spent.
-      const failures = spend(counts, DEFAULT_COUNTER, counts.crashes >= CRASHES_TO_CONFIRM ? counts.crashes : 0);
+      const spent = spend(counts, DEFAULT_COUNTER, counts.crashes >= CRASHES_TO_CONFIRM ? counts.crashes : 0);
       const next = { ...precautions, singly: false, isolated: precautions.isolated || event.hasTimedOut };
-      return { ...counting({ failures, crashes: 0 }), state: runnable(wait), precautions: next };
+      return { ...counting({ spent, crashes: 0 }), state: readyOrWaiting(wait), precautions: next };
     }
     case 'crash-found':
-      return { ...history, state: runnable(wait), precautions: { ...precautions, watched: true } };
+      return { ...history, state: readyOrWaiting(wait), precautions: { ...precautions, watched: true } };
     case 'check-asked':
       return counting({ checkCrashes: counts.checkCrashes + 1 });
     case 'check-answered':
       return counting({ checkCrashes: 0 });
     case 'count-failure':
-      return counting({ attempts: counts.attempts + 1, failures: spend(counts, event.counter, 1), firstFailedAt });
+      return counting({ failedRuns: counts.failedRuns + 1, spent: spend(counts, event.counter, 1), firstFailedAt });
     case 'count-crash':
-      return counting({ attempts: counts.attempts + 1, crashes: counts.crashes + 1, firstFailedAt });
+      return counting({ failedRuns: counts.failedRuns + 1, crashes: counts.crashes + 1, firstFailedAt });
     case 'free-run': {
       const { cause } = event;
       if (cause === 'crowded' || cause === 'sharedCall')
         return { ...history, precautions: { ...precautions, [FREE_RUNS[cause].next]: true } };
       const free = { ...counts.free, [cause]: counts.free[cause] + 1 };
-      return counting({ ...(cause === 'spared' && ALL_ATTEMPTS), free, firstFailedAt });
+      return counting({ ...(cause === 'spared' && NOTHING_SPENT), free, firstFailedAt });
     }
     case 'hand-back':
       return { ...history, handedBack: event.handedBack, claim: undefined };
-    case 'wait': {
-      const openEndedSince = counts.openEndedSince ?? (isOpenEnded(event.wait) ? history.handedBack?.at : undefined);
-      return { ...counting({ openEndedSince }), state: runnable(event.wait) };
-    }
+    case 'open-ended':
+      return counting({ openEndedSince: counts.openEndedSince ?? event.now });
+    case 'wait':
+      return { ...history, state: { name: 'waiting', wait: event.wait } };
     case 'hold':
       return { ...history, state: { name: 'held', wait: event.wait, verdict: event.verdict } };
     case 'wake': {
@@ -91,17 +104,17 @@ export function step(history: History, event: Event): History {
       // Only a held message starts afresh. For any other, a retry just ends the wait.
       if (state.name !== 'held' || event.type === 'skip') return { ...history, obeyed: event.version };
       const afresh = counting({
-        ...ALL_ATTEMPTS,
+        ...NOTHING_SPENT,
         free: { ...counts.free, lateStart: 0, doubt: 0 },
         firstFailedAt: undefined,
       });
-      return { ...afresh, state: runnable({ ...state.wait, state: 'retrying' }), obeyed: event.version };
+      return { ...afresh, state: readyOrWaiting({ ...state.wait, state: 'retrying' }), obeyed: event.version };
     }
     case 'condemn':
       return { ...history, state: { name: 'condemned', verdict: event.verdict } };
     case 'settle':
       return { ...history, state: { name: 'settled', verdict: finalVerdict(history) } };
-    case 'unlist':
+    case 'clear-wait':
       return { ...history, state: { name: 'ready' } };
     case 'vouch':
       return { ...history, vouchesFor: event.ids };
@@ -113,13 +126,8 @@ export function after<T extends { readonly history: History }>(subject: T, ...ev
   return { ...subject, history: events.reduce(step, subject.history) };
 }
 
-/** No count of attempts ends such a wait: it is for `RetryLater`, an outage or `'unlimited'`. */
-export function isOpenEnded({ state, attempts }: Pick<Waiting, 'state' | 'attempts'>): boolean {
-  return state !== 'retrying' || attempts === 'unlimited';
-}
+const readyOrWaiting = (wait: Waiting | undefined): State => (wait ? { name: 'waiting', wait } : { name: 'ready' });
 
-const runnable = (wait: Waiting | undefined): State => (wait ? { name: 'waiting', wait } : { name: 'ready' });
-
-function spend({ failures }: Counts, counter: string, attempts: number): Counts['failures'] {
-  return attempts > 0 ? { ...failures, [counter]: (failures[counter] ?? 0) + attempts } : failures;
+function spend({ spent }: Counts, counter: string, attempts: number): Counts['spent'] {
+  return attempts > 0 ? { ...spent, [counter]: (spent[counter] ?? 0) + attempts } : spent;
 }

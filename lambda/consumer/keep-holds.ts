@@ -1,0 +1,66 @@
+// Keeps each group's hold on record for as long as its message is unsettled. `policy/closed-groups.ts` says why.
+
+import { isLastReceive } from '../policy/budget.js';
+import { endsHold, holdFor, holdToRecord } from '../policy/closed-groups.js';
+import type { Decision, Messages } from '../policy/outcomes.js';
+import { handBackAfterFault } from './hand-back.js';
+import type { Invocation, Uses } from './invocation.js';
+import { type Result, settle } from './settle.js';
+
+/** While a hold cannot be recorded, its message's receives are spread over this long: 86 s each, if it has 1,000. */
+const RECORD_WITHIN_SECONDS = 86_400;
+
+/** Settles the first of `messages`. Its group's row is written before, and cleared after. */
+export async function settleWithHold(invocation: Invocation, messages: Messages, decision: Decision): Promise<Result> {
+  const { deadline, holds, platform } = invocation;
+  const [head] = messages;
+  const hold = holdToRecord(decision, head, holds.on(head), platform.clock.now());
+  if (hold && !(await holds.write(head, hold, deadline.recordUntil))) {
+    // A held message blocks its group in place meanwhile, and its next receive writes the row. The wait also lets a
+    // write that only seemed to fail land first. Were the message to succeed before that, it would find no row to clear.
+    if (decision.outcome === 'hold') await settle(invocation, messages, decision);
+    const receivesLeft = Math.max(platform.limits.maxReceiveCount - head.receiveCount, 1);
+    return handBackAfterFault(invocation, messages, RECORD_WITHIN_SECONDS / receivesLeft);
+  }
+
+  const result = await settle(invocation, messages, decision);
+  if (result !== 'settled' || !endsHold(decision, head, holds.on(head))) return result;
+  // Acknowledged with its row standing, it would close its group. On its last receive, so would the backstop.
+  const isCleared = await holds.write(head, undefined, deadline.recordUntil);
+  return isCleared || isLastReceive(messages, platform.limits) ? result : handBackAfterFault(invocation, messages);
+}
+
+/** Writes the row of a hold that has none: its write failed, or an earlier release began it. Returns whether it has one. */
+export async function protectHeld(
+  { deadline, holds, platform }: Uses<'deadline' | 'holds' | 'platform'>,
+  group: Messages,
+): Promise<boolean> {
+  for (const message of group) {
+    const { state } = message.history;
+    if (state.name !== 'held' || holds.on(message)) continue;
+    return holds.write(message, holdFor(message, state.verdict.error, platform.clock.now()), deadline.readUntil);
+  }
+  return true;
+}
+
+/**
+ * Writes the row before a run, in two cases. Returns whether the run may start.
+ *
+ * - The row names this message. If the ledger takes no writes, a success could not clear it, so the message would be
+ *   handed back and succeed again and again.
+ * - The message is on its last receive, under `'hold'`. If it crashes, the backstop takes it before it can be held.
+ */
+export async function protectRun(
+  { consumer, deadline, holds, platform }: Invocation,
+  messages: Messages,
+): Promise<boolean> {
+  const [head] = messages;
+  const [standing, now] = [holds.on(head), platform.clock.now()];
+  const isAtRisk = consumer.policy.otherwise.whenExhausted === 'hold' && isLastReceive([head], platform.limits);
+  if (standing ? standing.messageId !== head.id : !isAtRisk) return true;
+
+  const hold = standing ?? holdFor(head, 'it was not settled on its last receive', now);
+  // The run needs time too.
+  const isStored = await holds.write(head, hold, now + (deadline.workUntil - now) / 4);
+  return isStored || isLastReceive(messages, platform.limits);
+}

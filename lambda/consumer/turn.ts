@@ -1,0 +1,78 @@
+import { followersOf, replaceIn } from '../core/delivery.js';
+import type { BatchPlan } from '../policy/batch-plan.js';
+import { isLastReceive } from '../policy/budget.js';
+import { decideUnderHold } from '../policy/closed-groups.js';
+import type { Decision, Messages, Turn } from '../policy/outcomes.js';
+import { decideFromState, decideNotToStart, type StartFacts } from '../policy/whether-to-start.js';
+import { attempt } from './attempt.js';
+import { type HandBack, handBack, handBackAfterFault } from './hand-back.js';
+import { type Invocation, situationOf, type Uses } from './invocation.js';
+import { protectRun, settleWithHold } from './keep-holds.js';
+import { callShared, sharedCallFor } from './shared-call.js';
+
+/** A group goes on in order until one of its messages is handed back, which takes its followers along. */
+export interface AfterTurn {
+  /** The messages that still get a turn. */
+  readonly goesOn?: Messages;
+  readonly handBack?: HandBack;
+  /** The user's function was called. */
+  readonly hasRun?: boolean;
+}
+
+/** It is the turn of the first of `messages`. */
+export async function takeTurn(
+  invocation: Invocation,
+  plan: BatchPlan,
+  messages: Messages,
+  turn: Turn,
+): Promise<AfterTurn> {
+  const [head] = messages;
+  const hold = invocation.holds.on(head);
+  const decided =
+    head.decision ??
+    decideFromState(head.history) ??
+    (hold && decideUnderHold(situationOf(invocation, messages), head, hold));
+  if (decided) return carryOut(invocation, messages, decided);
+
+  if (!(await protectRun(invocation, messages))) return { handBack: handBackAfterFault(invocation, messages) };
+  const notNow = decideNotToStart(startFacts(invocation, plan, messages, turn));
+  if (notNow) return carryOut(invocation, messages, notNow);
+
+  // A shared call either decides the fate of its messages or leaves them to run singly. Their turns come after it.
+  const shared = turn.isWatched ? undefined : sharedCallFor(invocation, [messages]);
+  if (shared) return { goesOn: (await callShared(invocation, shared))(messages), hasRun: true };
+
+  const { history, decision } = await attempt(invocation, messages, turn);
+  return { ...(await carryOut(invocation, replaceIn(messages, { ...head, history }), decision)), hasRun: true };
+}
+
+async function carryOut(invocation: Invocation, messages: Messages, decision: Decision): Promise<AfterTurn> {
+  const result = await settleWithHold(invocation, messages, decision);
+  if (result !== 'settled') return { handBack: result };
+  // Even a settled message comes back while its run or hook is a runaway, so that no follower can overtake that work. On
+  // its last receive the backstop then takes it, with any follower that is on its own last: a lesser harm than disorder.
+  const isAtWork = decision.outcome !== 'succeed' && invocation.supervisor.runaways.has(messages[0].id);
+  return isAtWork ? { handBack: handBack(invocation, messages) } : { goesOn: followersOf(messages) };
+}
+
+function startFacts(
+  { deadline, ledger, platform, supervisor }: Uses<'deadline' | 'ledger' | 'platform' | 'supervisor'>,
+  { mustReturn, unexplained }: BatchPlan,
+  messages: Messages,
+  { first, isWatched, lanes }: Turn,
+): StartFacts {
+  const [{ groupId, receiveCount }] = messages;
+  return {
+    first,
+    isWatched,
+    lanes,
+    // A message with fewer receives joined the group after the batch that came back unexplained.
+    isUnexplained: unexplained.some(([one]) => one.groupId === groupId && one.receiveCount === receiveCount),
+    timeLeftMs: deadline.workUntil - platform.clock.now(),
+    longestRunMs: supervisor.longestMs,
+    running: supervisor.running,
+    isLastReceive: isLastReceive(messages, platform.limits),
+    mustReturn,
+    ledgerHasFailed: ledger.hasFailedToWrite,
+  };
+}
