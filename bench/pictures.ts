@@ -1,4 +1,5 @@
-// Runs the demo, and `unjam status` on a local stack with stuck groups, and draws their output for the README.
+// Runs the demo, and `unjam status` on a local stack with stuck groups, and draws their output for the README. It also
+// takes the picture of the page, for which it needs Chromium.
 import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { offlineEnvironment } from '../lib/local/offline.js';
 import { startStack } from '../lib/local/stack.js';
+import { withServedPage } from './served-page.js';
 
 const LINE_HEIGHT = 17;
 const CHARACTER_WIDTH = 7.9;
@@ -58,9 +60,22 @@ ${texts.join('\n')}
   );
 }
 
+/** The overview of `npm run ui`, once its trouble has settled. */
+function photographPage(): Promise<void> {
+  const args = ['--import', 'tsx', 'bin/unjam.ts', 'demo', '--ui'];
+  return withServedPage({ args, screen: { viewport: { width: 1200, height: 900 } } }, async (tab, url) => {
+    await setTimeout(20_000);
+    await tab.goto(url);
+    await tab.getByText('TaxError').waitFor();
+    await tab.waitForLoadState('networkidle');
+    await tab.screenshot({ path: join(root, 'docs/page.png'), fullPage: true });
+  });
+}
+
 async function main(): Promise<void> {
   draw('demo.svg', 'npm start', await unjam('demo'));
   draw('status.svg', 'npx unjam status', await statusOfStuckGroups());
+  await photographPage();
 }
 
 void main();

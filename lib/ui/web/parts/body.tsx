@@ -39,7 +39,8 @@ function linesOf(before: string, after: string) {
 export function Diff({ before, after }: { readonly before: string; readonly after: string }): VNode {
   const runs = useMemo(() => linesOf(before, after), [before, after]);
   return (
-    <div class="diff">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be within reach of the keyboard
+    <div class="diff" tabIndex={0}>
       {runs.map(({ Tag, lines }, run) => (
         <Tag key={run}>
           {lines.map((line, index) => (
