@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { ROOT } from '../support/manual.js';
+import { expectPageIn } from './page.js';
 import { DEMO_ENDING, GUIDE_FILES, GUIDE_PACKAGES, newProject, pinned, TARBALL } from './support.js';
 
 test('publint finds nothing', async () => {
@@ -22,6 +23,14 @@ describe.each([
     expect(await run('npx --no unjam demo')).toContain(DEMO_ENDING);
   });
 
+  test('the page is served', () => expectPageIn(project, 'npx --no'));
+
+  test('the page, with the libraries that are bundled into it, takes under 2 MB', () => {
+    const page = join(folder, 'node_modules/sqs-unjam/dist/lib/ui');
+    const sizes = readdirSync(page, { recursive: true }).map((name) => statSync(join(page, name)).size);
+    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(2_000_000);
+  });
+
   describe("the guide's project", () => {
     beforeAll(async () => {
       await run(`npm install ${pinned(GUIDE_PACKAGES)}`);
@@ -31,6 +40,7 @@ describe.each([
     test.each([
       ['sqs-unjam', 'fifoHandler'],
       ['sqs-unjam/cdk', 'FifoConsumer'],
+      ['sqs-unjam/operator', 'connect'],
       ['sqs-unjam/producer', 'FifoProducer'],
       ['sqs-unjam/testing', 'simulate'],
     ])('loads %s by import and by require', async (entry, name) => {

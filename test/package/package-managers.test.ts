@@ -1,4 +1,5 @@
 import { delimiter, join } from 'node:path';
+import { expectPageIn } from './page.js';
 import { DEMO_ENDING, GUIDE_PACKAGES, newProject, pinned, TARBALL } from './support.js';
 
 const tools = newProject();
@@ -9,7 +10,8 @@ describe.each([
   ['pnpm', 'pnpm add --ignore-scripts', 'pnpm exec', 'undefined'],
   ["Yarn with Plug'n'Play", 'yarn add', 'yarn', 'string'],
 ])('installed by %s', (_, add, runner, typeOfPnp) => {
-  const { run, saveGuide, variables, write } = newProject();
+  const project = newProject();
+  const { run, saveGuide, variables, write } = project;
 
   beforeAll(async () => {
     variables.PATH = join(tools.folder, 'node_modules/.bin') + delimiter + variables.PATH;
@@ -25,6 +27,8 @@ describe.each([
   test('the demo runs', async () => {
     expect(await run(`${runner} unjam demo`)).toContain(DEMO_ENDING);
   });
+
+  test('the page is served', () => expectPageIn(project, runner));
 
   test("the guide's test passes", async () => {
     expect(await run(`${runner} tsx --test --test-reporter tap test/orders.test.ts`)).toContain('# pass 1');

@@ -21,7 +21,10 @@ beforeAll(async () => {
 async function deliver(body, command, more = {}) {
   const server = await startServer();
   try {
-    const [queue, deadLetterQueue] = ['orders.fifo', 'dead.fifo'].map((name) => server.sqs.createQueue(name, {}));
+    const settings = toStackSettings({});
+    const deadLetterQueue = server.sqs.createQueue('dead.fifo', {});
+    const redrive = { deadLetterQueue, maxReceiveCount: settings.maxReceiveCount };
+    const queue = server.sqs.createQueue('orders.fifo', { redrive });
     const deadLetters = [];
     deadLetterQueue.observe(({ type, message }) => type === 'sent' && deadLetters.push(message.body));
     await server.createLedger('ledger');
@@ -43,7 +46,7 @@ async function deliver(body, command, more = {}) {
       },
     };
     const output = await run(command, {
-      ...toEnvironment({ ...toStackSettings({}), ...addresses, ledgerTable: 'ledger' }),
+      ...toEnvironment({ ...settings, ...addresses, ledgerTable: 'ledger' }),
       AWS_ENDPOINT_URL: server.endpoint,
       EVENT: JSON.stringify({ Records: [record] }),
       ...more,
@@ -62,7 +65,7 @@ test.each(['commonjs', 'nodenext'])('TypeScript 5 with module %s compiles every 
 });
 
 describe('under Jest, which has no import()', () => {
-  test('a handler that is called directly dead-letters a failing message', async () => {
+  test('a handler that is called directly dead-letters a failing message, and the operator lists it', async () => {
     const config = JSON.stringify({ testMatch: ['**/under-jest.js'], transform: {} });
     const { deadLetters } = await deliver('poison', `node "${require.resolve('jest/bin/jest')}" --config '${config}'`);
     expect(deadLetters).toEqual(['poison']);
