@@ -8,7 +8,7 @@ import { unjam } from './support/programs.js';
 import { deployed, setMapping } from './support/stack.js';
 
 // The deployed handler writes the dead letters and the ledger. Then it is turned off, so that what is sent back stays.
-const stack = deployed('letters', { entry: 'test/localstack/handlers/rejecting.ts' });
+const stack = deployed('letters', { entry: 'test/localstack/handlers/rejecting.ts', keepBodies: 'false' });
 const folder = mkdtempSync(join(tmpdir(), 'unjam-letters-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 

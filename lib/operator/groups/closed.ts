@@ -77,3 +77,10 @@ export async function changeHold(
     if (await ledger.table.write(toNextHoldRow(ledger.queueName, groupId, version, change(hold)))) return true;
   }
 }
+
+/** A purge or the backstop leaves a message's row on the waiting list, where it would pass for the open group's head. */
+export async function unlistDeparted(ledger: Ledger, messageId: string): Promise<void> {
+  const [row] = await readRows(ledger, [messageId]);
+  if (row?.listing && currentWait(historyIn(row)))
+    await ledger.table.write({ ...row, version: row.version + 1, listing: undefined });
+}

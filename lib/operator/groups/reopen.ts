@@ -15,7 +15,7 @@ import type { Run } from '../draft.js';
 import { OperatorError } from '../errors.js';
 import { readBodies } from '../ledger/copies.js';
 import { span } from '../times.js';
-import { changeHold, readHold } from './closed.js';
+import { changeHold, readHold, unlistDeparted } from './closed.js';
 import type { Head } from './list.js';
 import type { Site } from './ports.js';
 import { changeNotes, readNotes } from './reopening-row.js';
@@ -60,6 +60,7 @@ export async function reopen(site: Site, closed: Head, options: Reopening, run: 
 
   const parked = { groupId, replaced: [messageId, ...copies], since: arrived.since, ahead };
   await letters.redriveFollowers(parked, run, options.force ?? false);
+  await unlistDeparted(ports, messageId);
   await changeHold(ports, copy, toPlainHold);
   return copy;
 }
@@ -67,7 +68,9 @@ export async function reopen(site: Site, closed: Head, options: Reopening, run: 
 /** Opens a closed group and leaves its letters. If a retry was killed midway, its copy is still to be skipped. */
 export async function open(site: Site, closed: Head): Promise<Head | 'opened' | 'moved-on'> {
   const { hold } = await readHold(site.ports, closed.groupId);
-  const isCopyThere = hold !== undefined && (await isCopyHeld(site, hold));
+  if (hold?.messageId !== closed.messageId) return 'moved-on';
+  const isCopyThere = await isCopyHeld(site, hold);
+  await unlistDeparted(site.ports, originalOf(hold));
   if (!(await changeHold(site.ports, closed, isCopyThere ? toPlainHold : () => undefined))) return 'moved-on';
   return isCopyThere ? closed : 'opened';
 }

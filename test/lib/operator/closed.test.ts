@@ -180,6 +180,22 @@ test('after a purge it is closed at once, and retry refuses but offers the store
   expect(applied).toEqual(inA(['1', 'bad', '3']));
 });
 
+test.each(['retry a --body - --wait', 'skip a'])(
+  'after %s, a purged message no longer passes for held',
+  async (command) => {
+    const { unjam, json, send, pass, queue } = setUp(HOLD);
+    send('a', 'bad');
+    await pass(90);
+    queue.purge();
+    send('a', '2');
+    send('busy', 'later');
+    await pass(10);
+    await unjam(`groups ${command} --yes`, '1');
+    await pass(10);
+    expect((await json('groups')).groups).toMatchObject([{ groupId: 'busy' }]);
+  },
+);
+
 test('it stays closed if a letter that the ledger lists is missing, unless the operator insists', async () => {
   const { unjam, world, pass, applied, deadLetterQueue, deadLetter } = await closed();
   world.mended = true;
