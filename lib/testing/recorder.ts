@@ -51,7 +51,7 @@ export interface SimulatedDeadLetter extends Pick<QueuedMessage, 'groupId' | 'bo
 /** What is known so far of one message. `number` is its place in the input, from 1. */
 type Tracked = { -readonly [Key in keyof SimulatedMessage]: SimulatedMessage[Key] } & { readonly number: number };
 
-/** An operator's copy has the id of its message, or of that one's dead letter, in its deduplication id. */
+/** An operator's copy has the id of its message in its deduplication id. */
 const COPY = /^(?:reopen|redrive)-(.+)/;
 
 /** Watches a simulation, and tells afterwards what became of each message and in which order things happened. */
@@ -64,7 +64,7 @@ export class Recorder {
   readonly deadLetters = new Map<string, SimulatedDeadLetter>();
   readonly redriven: SimulatedDeadLetter[] = [];
   private readonly all: Tracked[] = [];
-  /** By its own id, and by those of its copies and its dead letters. */
+  /** By its own id, and by those of its copies. */
   private readonly byId = new Map<string, Tracked>();
   /** What an acknowledgement would mean for each message. */
   private readonly earned = new Map<string, Fate>();
@@ -111,8 +111,6 @@ export class Recorder {
     if (type === 'deleted' && letter && this.deadLetters.delete(id)) this.redriven.push(letter);
     if (type !== 'sent') return;
     this.deadLetters.set(id, { groupId, body, attributes, atSeconds: this.clock.elapsedSeconds });
-    const tracked = this.byId.get(deduplicationId);
-    if (tracked) this.byId.set(id, tracked);
     if (sourceArn) return;
     this.earned.set(deduplicationId, 'dead-lettered');
     const { queue: _, ...verdict } = JSON.parse(attributes[VERDICT_ATTRIBUTE]?.StringValue ?? '{}');

@@ -1,6 +1,6 @@
 import { anything } from './scenarios/anything.js';
 import { failures, healthy } from './scenarios/calm.js';
-import { closedGroups, holds } from './scenarios/holds.js';
+import { closedGroups, holds, redeliveries } from './scenarios/holds.js';
 import { longOutages, outagesAfterPoisons, partialOutages, poisons, solidOutages } from './scenarios/outages.js';
 
 /**
@@ -100,6 +100,7 @@ export const GENERATORS = {
       batch: 8,
     },
   },
+  'redeliveries before a hold': { scenarios: redeliveries, runs: 20, least: { 'a redelivery closes no group': 10 } },
   'closed groups that are retried': {
     scenarios: closedGroups,
     runs: 30,

@@ -84,6 +84,18 @@ export const HOLDS = {
     }
   },
 
+  *'a redelivery closes no group'(scenario, happened) {
+    const { messages } = happened.simulation;
+    for (const { index, group, since } of barsOf(scenario, happened)) {
+      const before = messages.slice(0, index).filter(({ groupId }) => groupId === `g${group}`);
+      if (before.some(lossOf) && lossOf(before.find(lossOf)) !== 'parked') continue;
+      for (const { verdict, body, endedAtSeconds } of before) {
+        if (verdict?.reason === 'group-closed') yield `#${Number(body) + 1} was taken for a later message`;
+        else if (endedAtSeconds > since + scenario.settings.timeoutSeconds) yield REACHED;
+      }
+    }
+  },
+
   *'a settled hold leaves its group open'(scenario, happened) {
     const { messages, closedGroups } = happened.simulation;
     for (const { index } of barsOf(scenario, happened)) {

@@ -2,7 +2,19 @@
 import fc from 'fast-check';
 import { HOUR } from '../../../support/outages.js';
 import { FOREVER } from '../facts.js';
-import { awsOutage, commandsAt, MISHAPS, messagesOf, OPTIONS, oneOf, QUICK, ROOMY, rate, sometimes } from './parts.js';
+import {
+  awsOutage,
+  commandsAt,
+  dealt,
+  MISHAPS,
+  messagesOf,
+  OPTIONS,
+  oneOf,
+  QUICK,
+  ROOMY,
+  rate,
+  sometimes,
+} from './parts.js';
 
 const STEPS = ['throw', 'throw', 'throw', 'gap', 'gap', 'gap', 'reject', 'discard', 'later', 'crash', 'stall'];
 const attempts = oneOf(1, 2, 2, 3);
@@ -55,4 +67,11 @@ export const holds = oneOf(4 * HOUR, 24 * HOUR, 96 * HOUR).chain(withRetention);
 export const closedGroups = fc.tuple(withRetention(4 * HOUR), oneOf('retry', 'mend')).map(([scenario, action]) => ({
   ...scenario,
   commands: [...(scenario.commands ?? []), { action, group: 0, atSeconds: 5 * HOUR }],
+}));
+
+/** Messages succeed just before the held one, and the response that acknowledges them is lost. */
+export const redeliveries = fc.tuple(withRetention(4 * HOUR), oneOf(1, 2)).map(([scenario, count]) => ({
+  ...scenario,
+  messages: [...dealt({ count, groups: 1 }), ...scenario.messages],
+  settings: { ...scenario.settings, faults: { ...scenario.settings.faults, duplicate: 0.5 } },
 }));
