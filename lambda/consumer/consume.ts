@@ -1,6 +1,7 @@
 import type { SQSBatchResponse } from 'aws-lambda';
-import { type Group, isFirstReceive } from '../core/delivery.js';
-import type { BatchPlan } from '../policy/batch-plan.js';
+import { type Group, isFirstReceive, mapGroup } from '../core/delivery.js';
+import { NO_HISTORY } from '../core/history.js';
+import { type BatchPlan, normalPlan } from '../policy/batch-plan.js';
 import type { Messages } from '../policy/outcomes.js';
 import { fence } from './fence.js';
 import { runGroups } from './groups.js';
@@ -8,14 +9,21 @@ import { type HandBack, handBackAfterFault } from './hand-back.js';
 import type { Invocation, Uses } from './invocation.js';
 import { recover, sendAhead } from './recover.js';
 import { type Reviewed, reviewWaits, yieldTaken } from './review-waits.js';
-import { ensureVisibility, setWaits } from './visibility.js';
+import { ensureVisibility, isCovered, setWaits } from './visibility.js';
 
 /** One batch, from the ledger's memory of it to Lambda's response. A healthy one makes no AWS call on the way. */
 export async function consume(invocation: Invocation, received: readonly Group[]): Promise<SQSBatchResponse> {
-  const { bodies, deadline, ledger, outage, report, supervisor } = invocation;
+  const { bodies, consumer, deadline, ledger, outage, report, supervisor } = invocation;
   report.received(received);
 
-  const { plan, notRun, hasPaused } = await prepare(invocation, received);
+  // Nearly every batch is a prompt first delivery, which has nothing to look up and nothing to extend.
+  const groups = received.map((group) => mapGroup(group, (delivery) => ({ ...delivery, history: NO_HISTORY })));
+  const isPlain =
+    !consumer.policy.canHold && groups.every((group) => isFirstReceive(group) && isCovered(invocation, group));
+  const { plan, notRun, hasPaused } = isPlain
+    ? { plan: normalPlan(groups), notRun: [], hasPaused: false }
+    : await prepare(invocation, groups);
+
   const handBacks = [...notRun, ...(await runGroups(invocation, plan, hasPaused))];
   await outage.flush();
   supervisor.stop();

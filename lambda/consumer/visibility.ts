@@ -72,7 +72,7 @@ function hiddenUntil({ platform }: Needs, group: Messages): number {
   return receivedAt + platform.limits.visibilityTimeoutSeconds * 1000;
 }
 
-function isCovered(invocation: Needs, group: Messages): boolean {
+export function isCovered(invocation: Needs, group: Messages): boolean {
   const { startedAt, endsAt, reserveMs } = invocation.deadline;
   const until = hiddenUntil(invocation, group);
   if (until >= endsAt + MARGIN_MS) return true;

@@ -2,7 +2,8 @@ import { isStatusAt } from './status.js';
 import { QUOTED } from './text.js';
 
 const UUID_OR_EMAIL = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\w.+-]{1,64}@[\w.-]+/gi;
-const WORD = /[\p{L}\p{N}]+/gu;
+/** A string, since V8 expands the Unicode classes of a literal as it loads the file, which a cold start would pay for. */
+const WORD = '[\\p{L}\\p{N}]+';
 const JOINED_BLANKS = /#(?:[-+.,:/_]#)+/g;
 const CONTEXT = 40;
 
@@ -22,7 +23,9 @@ export function patternOf(reason: string): string {
   return reason
     .replace(QUOTED, (quoted, at, text) => (BEFORE_NAME.test(before(text, at)) ? quoted : '#'))
     .replace(UUID_OR_EMAIL, '#')
-    .replace(WORD, (word, at, text) => (/\d/.test(word) && !tellsTheKind(text, word, at) ? '#' : word))
+    .replace(new RegExp(WORD, 'gu'), (word, at, text) =>
+      /\d/.test(word) && !tellsTheKind(text, word, at) ? '#' : word,
+    )
     .replace(JOINED_BLANKS, '#');
 }
 

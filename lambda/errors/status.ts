@@ -7,7 +7,7 @@ const CONTEXT = 120;
 const BEFORE = [
   /(status|statusCode|status_code|\bhttp(\/[\d.]+)?|\berror|\bresponse|(error|response|status|with|\() ?code)(\W+(of|is|was))?\W+$/i,
   /\b(answered|responded|replied|returned|said|gave|failed)( with)?( an?)?\W+$|\b(got|received) an? $/i,
-  /\b(GET|POST|PUT|PATCH|DELETE) \S+\W+$|(->|=>|→) ?$/,
+  /\b(GET|POST|PUT|PATCH|DELETE) \S+\W+$|(->|=>|\u2192) ?$/,
   // "Failed to create the shipment: 503"
   /\b(failed|could not|couldn't|unable)\b(?! (to )?find)[^:]*(: |\()$/i,
   /^(\w+: )?\W?$|\b(api|request|call|upstream|webhook|server|service):? \W?$/i,

@@ -36,4 +36,5 @@ export function messageOf(error: unknown): string {
 }
 
 /** Text in quotes of any kind. The apostrophe of "can't" neither opens nor closes any. */
-export const QUOTED = /"(?:\\.|[^"\\]){0,2000}"|(?<!\w)'.{0,2000}?'(?!\w)|`[^`]{0,2000}`|“[^”]{0,2000}”/gs;
+export const QUOTED =
+  /"(?:\\.|[^"\\]){0,2000}"|(?<!\w)'.{0,2000}?'(?!\w)|`[^`]{0,2000}`|\u201c[^\u201d]{0,2000}\u201d/gs;

@@ -26,6 +26,11 @@ export interface BatchPlan {
   readonly mustReturn: boolean;
 }
 
+/** For a batch in which nothing has gone wrong before. */
+export function normalPlan(groups: readonly Messages[]): BatchPlan {
+  return { mode: 'normal', groups, sentAhead: [], unexplained: [], mustReturn: false };
+}
+
 export function planBatch(all: readonly Messages[], limits: QueueLimits): BatchPlan {
   const idle = all.filter((group) => toRun(group).length === 0);
   // The group that was received most often without getting a run goes first, so that none starves.

@@ -46,12 +46,13 @@ export class Supervisor {
     const limit = startedAt + limitSeconds * 1000 <= until ? 'messageTimeoutSeconds' : 'deadline';
     const allowedMs = Math.max(Math.min(limitSeconds * 1000, until - startedAt), 0);
 
-    const controller = new AbortController();
-    let hasSeenSignal = false;
+    // It is made only if the user's code asks for the signal, which tells us that the code may heed it.
+    let controller: AbortController | undefined;
     let timedOut: TimedOut | undefined;
     const abortable = {
       get signal(): AbortSignal {
-        hasSeenSignal = true;
+        controller ??= new AbortController();
+        if (timedOut) controller.abort(timedOut.error);
         return controller.signal;
       },
     };
@@ -67,7 +68,7 @@ export class Supervisor {
             resolve(ending);
           },
         );
-        controller.abort(ending.error);
+        controller?.abort(ending.error);
       });
 
       this.running++;
@@ -77,7 +78,7 @@ export class Supervisor {
         this.longestMs = Math.max(this.longestMs, clock.now() - startedAt);
         cancel();
         // Code that saw the abort may have returned with its job half done. Code that never looked has finished.
-        resolve(timedOut && hasSeenSignal ? timedOut : ending);
+        resolve(timedOut && controller ? timedOut : ending);
       });
     });
   }
