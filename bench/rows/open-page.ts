@@ -59,7 +59,7 @@ async function openOverview(tab: Page, url: string): Promise<void> {
 async function filterMs(tab: Page): Promise<number> {
   const lists = [
     ['Stuck groups', 'Group', (index: number) => `account-${index}`],
-    ['Dead letters', 'Error contains', (index: number) => `card ${3 * index + 1} `],
+    ['Dead letters', 'Error text', (index: number) => `card ${3 * index + 1} `],
   ] as const;
   const medians: number[] = [];
   for (const [view, label, filterOf] of lists) {

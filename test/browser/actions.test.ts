@@ -20,7 +20,9 @@ test('a retry runs the held message and then its follower, and ends in the histo
 
   await see(page, 'Every group is moving');
   await click(page, 'History');
-  expect(await page.locator('summary').innerText()).toMatch(/Retried 1 group.*account-7.*mended in release 41.*local/s);
+  expect(await page.locator('summary').innerText()).toMatch(
+    /Retried 1 group.*account-7.*mended in release 41.*by you/s,
+  );
 });
 
 test('a mend checks the JSON, shows the change, and keeps an integer of 19 digits exact', async () => {
@@ -70,7 +72,10 @@ test('a retry of all takes what the filter shows', async () => {
   const page = await open(queue, '/groups');
   queue.repair();
 
-  await page.getByLabel('Error contains').fill('red');
+  await page.getByLabel('Group', { exact: true }).fill('blue');
+  await see(page, /whole name, such as blue-3/);
+  await click(page, 'Clear the filters');
+  await page.getByLabel('Error text').fill('red');
   await click(page, 'Retry all 2');
   await approve(page);
   await until(() => queue.ran.length === 2);
@@ -109,6 +114,16 @@ test('a cause is redriven from the overview, and the other causes stay', async (
   expect(await approve(page)).toContain('Done');
   await until(() => queue.ran.length === 3);
   expect([queue.ran.sort(), queue.deadLetters()]).toEqual([['order a', 'order b', 'order c'], 1]);
+});
+
+test('after a redrive the page names a letter that fails again', async () => {
+  const queue = await startQueue();
+  await queue.addLetters(['a', 'order a', 'Error: no'], ['b', 'hold b', 'Error: no']);
+  const page = await open(queue, '/dead-letters');
+
+  await click(page, 'Redrive all 2');
+  await click(planOf(page), 'Redrive 2 dead letters');
+  expect(await planOf(page).getByLabel('What has failed since').innerText()).toMatch(/^b\s.*cannot apply hold b$/s);
 });
 
 test('a search finds a letter by its body, which is then mended and redriven', async () => {

@@ -90,7 +90,7 @@ test('a reload keeps the view, its filter and the open message, and the address 
   const queue = await startQueue();
   await queue.addLetters(['a', 'order a', 'TaxError: no rate'], ['b', 'order b', 'CardError: declined']);
   const page = await open(queue, '/dead-letters');
-  await page.getByLabel('Error contains').fill('declined');
+  await page.getByLabel('Error text').fill('declined');
   await see(page, '1 dead letter');
   await page.locator('tbody a').click();
 
@@ -99,7 +99,7 @@ test('a reload keeps the view, its filter and the open message, and the address 
   expect(page.url()).toMatch(/\/dead-letters\?error=declined&open-message=[\w-]+$/);
   await page.goBack();
   await page.getByRole('dialog').waitFor({ state: 'detached' });
-  expect(await page.getByLabel('Error contains').inputValue()).toBe('declined');
+  expect(await page.getByLabel('Error text').inputValue()).toBe('declined');
 });
 
 test('a lost server leaves what was known, marked as old, and the address of a new launch ends that', async () => {

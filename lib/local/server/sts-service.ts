@@ -1,9 +1,9 @@
 import { ACCOUNT_ID } from '../../model/message.js';
 import type { Reply } from './replies.js';
 
-export const LOCAL_CALLER = `arn:aws:iam::${ACCOUNT_ID}:user/local`;
+const LOCAL_CALLER = `arn:aws:iam::${ACCOUNT_ID}:user/you`;
 
-const IDENTITY = `<Arn>${LOCAL_CALLER}</Arn><UserId>local</UserId><Account>${ACCOUNT_ID}</Account>`;
+const IDENTITY = `<Arn>${LOCAL_CALLER}</Arn><UserId>you</UserId><Account>${ACCOUNT_ID}</Account>`;
 
 /** The one call of STS that the operator's library makes, to record who made a change. */
 export const STS_SERVICE = {

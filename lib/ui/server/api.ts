@@ -1,36 +1,17 @@
 // What the page can ask about one queue. The page imports these types, and they are the whole contract.
 import {
-  type Cause,
   type Connection,
   checkJson,
   type Filter,
   type GroupFilter,
   type HistoryFilter,
+  problemOf,
   type Request,
 } from '../../operator/index.js';
 import { type Approval, Changes } from './changes.js';
+import { causesToShow, mostUrgentFirst, namesLike, pageOf } from './lists.js';
 import { maxAgeSecondsFor } from './pace.js';
 import { toTimeline } from './timeline.js';
-
-const PAGE_SIZE = 50;
-/** Errors with free text in them can make a cause of every message. */
-const MOST_CAUSES = 100;
-
-export interface Paged<Row> {
-  readonly rows: readonly Row[];
-  /** The place of the first row among all, from 0. */
-  readonly offset: number;
-  readonly size: number;
-  readonly total: number;
-}
-
-/** Pages count from 1. A list can shrink while it is looked at, so a page past the end gives the last. */
-function pageOf<Row>(all: readonly Row[], page = 1): Paged<Row> {
-  const offset = PAGE_SIZE * Math.max(Math.min(page, Math.ceil(all.length / PAGE_SIZE)) - 1, 0);
-  return { rows: all.slice(offset, offset + PAGE_SIZE), offset, size: PAGE_SIZE, total: all.length };
-}
-
-const withGroupCount = ({ groups, ...cause }: Cause) => ({ ...cause, groups: groups.length });
 
 /** These change nothing, and receive no message. */
 function readsOf(connection: Connection, changes: Changes) {
@@ -49,19 +30,24 @@ function readsOf(connection: Connection, changes: Changes) {
       return null;
     },
     async groups({ filter = {}, page }: { filter?: GroupFilter; page?: number }) {
-      const [all, matching] = await Promise.all([connection.groups({}, recent), connection.groups(filter, recent)]);
-      const { asOf, states, causes, groups } = all;
+      const list = (by: GroupFilter) => connection.groups(by, recent);
+      const [{ asOf, states, groups }, ofAnyCause, matching] = await Promise.all([
+        list({}),
+        list({ ...filter, cause: undefined }),
+        list(filter),
+      ]);
       return {
         asOf,
         states,
-        causes: causes.slice(0, MOST_CAUSES),
         all: groups.length,
-        ...pageOf(matching.groups, page),
+        ofAnyCause: ofAnyCause.groups.length,
+        causes: causesToShow(ofAnyCause.causes, ofAnyCause.groups),
+        ...pageOf(mostUrgentFirst(matching.groups), page),
       };
     },
     async causes() {
       const [found, { letters }] = await Promise.all([connection.causes(recent), connection.deadLetters({}, recent)]);
-      const causes = found.causes.slice(0, MOST_CAUSES).map(withGroupCount);
+      const causes = causesToShow(found.causes, letters).map((cause) => ({ ...cause, groups: cause.groups.length }));
       const shown = new Set(causes.map(({ cause }) => cause));
       const charted = letters.map(({ at, cause }) => ({ at, cause: shown.has(cause) ? cause : '' }));
       return { ...found, causes, timeline: toTimeline(charted, Date.now()) };
@@ -70,11 +56,29 @@ function readsOf(connection: Connection, changes: Changes) {
       const { asOf, letters } = await connection.deadLetters(filter, recent);
       return { asOf, ...pageOf(letters.toReversed(), page) };
     },
-    group: ({ groupId }: { groupId: string }) => connection.group(groupId),
+    async groupsLike({ part, among }: { part: string; among: 'groups' | 'dead-letters' }) {
+      if (among === 'groups') return namesLike(part, (await connection.groups({}, recent)).groups);
+      return namesLike(part, (await connection.deadLetters({}, recent)).letters);
+    },
+    /** `null` once it moves again. */
+    group: ({ groupId }: { groupId: string }) =>
+      connection
+        .group(groupId)
+        .catch((error) => (problemOf(error).code === 'not-found' ? null : Promise.reject(error))),
     message: ({ messageId }: { messageId: string }) => connection.message(messageId),
     find: ({ text }: { text: string }) => connection.find(text, recent),
     history: (filter: HistoryFilter) => connection.history(filter),
     checkJson: async ({ text }: { text: string }) => checkJson(text) ?? null,
+    /** A redriven message gets a new id, so it is known only by its group if it fails again. */
+    async troubleSince({ id }: { id: string }) {
+      const filter = changes.groupsSince(id);
+      const [{ letters, asOf }, { groups }] = await Promise.all([
+        connection.deadLetters(filter, recent),
+        connection.groups(filter, recent),
+      ]);
+      const failures = [...letters, ...groups].map(({ messageId, groupId, error }) => ({ messageId, groupId, error }));
+      return { asOf, ...pageOf(failures) };
+    },
     change: async ({ id }: { id: string }) => changes.get(id),
   };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import {
   type Connection,
+  type Filter,
   type Plan,
   type Preview,
   type Problem,
@@ -77,6 +78,12 @@ export class Changes {
 
   get(id: string): Change {
     return this.entry(id).change;
+  }
+
+  /** Selects what has happened since a plan was made, in the groups of its letters. */
+  groupsSince(id: string): Filter {
+    const { letters, asOf } = this.entry(id).plan.preview;
+    return { group: [...new Set(letters.map(({ groupId }) => groupId))], since: Date.parse(asOf) };
   }
 
   running(): Change[] {

@@ -98,7 +98,9 @@ function SearchBox(): VNode {
 
   function search(event: Event): void {
     event.preventDefault();
-    go(toView('find', { text: input.current?.value.trim() }));
+    const wanted = input.current?.value.trim();
+    if (wanted === text) void askAgain();
+    else go(toView('find', { text: wanted }));
   }
   return (
     <search>

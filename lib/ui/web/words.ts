@@ -18,7 +18,7 @@ export const STATE_TONES: Readonly<Record<GroupState, Tone>> = {
 };
 
 const REASON_WORDS: Partial<Record<Diagnosis['reason'], string>> = {
-  rule: 'Matched a rule',
+  rule: 'Known error',
   'moved-by-sqs': 'Moved by SQS',
 };
 

@@ -68,7 +68,7 @@ test('an endpoint that is down, or is the local one itself, is named', async () 
 
 test('STS names a local caller', async () => {
   const { at } = await start();
-  expect(await new STS(at).getCallerIdentity({})).toMatchObject({ Arn: 'arn:aws:iam::000000000000:user/local' });
+  expect(await new STS(at).getCallerIdentity({})).toMatchObject({ Arn: 'arn:aws:iam::000000000000:user/you' });
 });
 
 test('the server can stop in the middle of calls to the ledger', async () => {

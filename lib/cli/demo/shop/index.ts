@@ -6,7 +6,7 @@ import type { NewMessage } from '../../../model/message.js';
 import { liveOrder, OPENING, pastLetters } from './story.js';
 
 /** A retry waits until the invocation that last ran the message must have ended, so the timeout is short. */
-const SHOP = { entry: join(__dirname, 'handler'), queueName: 'shop.fifo', keepBodies: true, timeoutSeconds: 5 };
+const SHOP = { entry: join(__dirname, 'handler'), queueName: 'shop.fifo', keepBodies: true, timeoutSeconds: 10 };
 const ORDER_EVERY_MS = 1_000;
 
 /** A local stack with a day of trouble behind it, and orders that keep coming until it is stopped. */

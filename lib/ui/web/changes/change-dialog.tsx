@@ -9,15 +9,17 @@ import { Command } from '../parts/copy.js';
 import { Dialog } from '../parts/dialog.js';
 import { Link } from '../parts/link.js';
 import { Failed, Loaded, Notice } from '../parts/states.js';
-import type { Tone } from '../words.js';
+import { Time } from '../parts/time.js';
+import { counted, type Tone } from '../words.js';
 import { PlanForm } from './plan-form.js';
 import { titleOf } from './title.js';
+import { Touched } from './touched.js';
 
 const PROGRESS_MS = 250;
 
 export const ENDINGS: Readonly<Record<Ending, { readonly tone: Tone; readonly word: string }>> = {
   done: { tone: 'good', word: 'Done' },
-  partly: { tone: 'warning', word: 'Partly done' },
+  partly: { tone: 'warning', word: 'Needs a look' },
   stopped: { tone: 'warning', word: 'Stopped' },
   failed: { tone: 'danger', word: 'Failed' },
 };
@@ -68,7 +70,7 @@ function Stages({ change, onChange }: { readonly change: Change; readonly onChan
       {/* It stays while the plan is checked, so that the note is still there if the plan turns out to be stale. */}
       <PlanForm change={change} hidden={!isOpen} onApplied={onChange} onCancel={close} />
       {stage.name === 'running' && <Running change={change} {...stage} onStopped={onChange} />}
-      {(stage.name === 'ended' || stage.name === 'refused') && <Ended stage={stage} />}
+      {(stage.name === 'ended' || stage.name === 'refused') && <Ended change={change} stage={stage} />}
     </>
   );
 }
@@ -117,7 +119,13 @@ function Running({ change, progress, isStopping, onStopped }: RunningProps): VNo
   );
 }
 
-function Ended({ stage }: { readonly stage: Extract<Stage, { name: 'ended' | 'refused' }> }): VNode {
+function Ended({
+  change,
+  stage,
+}: {
+  readonly change: Change;
+  readonly stage: Extract<Stage, { name: 'ended' | 'refused' }>;
+}): VNode {
   const result = stage.name === 'ended' ? stage.result : undefined;
   const problem = stage.name === 'refused' ? stage.problem : result?.problem;
   const closeAll = here({ change: undefined, 'open-group': undefined, 'open-message': undefined });
@@ -135,6 +143,7 @@ function Ended({ stage }: { readonly stage: Extract<Stage, { name: 'ended' | 're
         {result?.notes.map((line) =>
           line.startsWith('  ') ? <Command key={line} command={line.trim()} /> : <p key={line}>{line}</p>,
         )}
+        {result && change.request.action === 'redrive' && change.count > 0 && <SinceRedrive id={change.id} />}
       </div>
       <div class="dialog-foot">
         <Link class="button" href={toView('history')}>
@@ -145,6 +154,27 @@ function Ended({ stage }: { readonly stage: Extract<Stage, { name: 'ended' | 're
         </button>
       </div>
     </>
+  );
+}
+
+/** A redrive only sends. This keeps watch on whether the handler then fails them again. */
+function SinceRedrive({ id }: { readonly id: string }): VNode {
+  return (
+    <Loaded answer={useAnswer('troubleSince', { id })}>
+      {({ asOf, rows, total }) => (
+        <div class="field">
+          <span>
+            The handler runs them next. Checked <Time at={asOf} />
+          </span>
+          <p>
+            {total === 0
+              ? 'So far nothing in their groups has failed again.'
+              : `${counted(total, 'message')} in their groups failed since:`}
+          </p>
+          {total > 0 && <Touched rows={rows} total={total} label="What has failed since" />}
+        </div>
+      )}
+    </Loaded>
   );
 }
 

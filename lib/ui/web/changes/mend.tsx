@@ -7,13 +7,15 @@ import { useSession } from '../data/session.js';
 import { Diff } from '../parts/body.js';
 import { Dialog } from '../parts/dialog.js';
 import { isJson, laidOut } from '../parts/json.js';
+import { ErrorField } from '../parts/labels.js';
 import { Notice } from '../parts/states.js';
-import { ACTIONS } from '../words.js';
+import { ACTIONS, printable } from '../words.js';
 import { PlanButton } from './plan-button.js';
 
 interface MendProps {
   /** The retry or redrive of one message. */
   readonly request: Request & { readonly action: 'retry' | 'redrive' };
+  readonly message: { readonly groupId: string; readonly error: string | null };
   /** `null` if it is not known. */
   readonly body: string | null;
   /** The message itself may be gone, so its stored body is worth sending as it is. */
@@ -49,7 +51,7 @@ interface EditorProps extends MendProps {
   readonly onClose: () => void;
 }
 
-function Editor({ request, body, mayBeUnchanged, text, onInput, onClose }: EditorProps): VNode {
+function Editor({ request, message, body, mayBeUnchanged, text, onInput, onClose }: EditorProps): VNode {
   const editor = useRef<HTMLTextAreaElement>(null);
   const [force, setForce] = useState(false);
   const fault = useAnswer('checkJson', { text }, { ...NOT_POLLED, ...WHILE_FILTERING, gcTime: 0 }).data;
@@ -64,10 +66,11 @@ function Editor({ request, body, mayBeUnchanged, text, onInput, onClose }: Edito
     <Dialog
       kind="modal wide"
       eyebrow="Nothing changes until you approve the plan"
-      title="Mend the body"
+      title={`Mend the message of ${printable(message.groupId)}`}
       onClose={onClose}
     >
       <div class="dialog-body">
+        <ErrorField error={message.error} />
         {body === null && (
           <Notice tone="info">The ledger has no copy of this body, so write the whole of the new one.</Notice>
         )}
@@ -77,38 +80,41 @@ function Editor({ request, body, mayBeUnchanged, text, onInput, onClose }: Edito
           </Notice>
         )}
         <div class="editor">
-          <label class="field">
-            <span>New body</span>
-            <textarea
-              ref={editor}
-              autofocus
-              spellcheck={false}
-              autocapitalize="off"
-              value={text}
-              onInput={({ currentTarget }) => onInput(currentTarget.value)}
-            />
-          </label>
+          <div class="field">
+            {' '}
+            <label class="field">
+              <span>New body</span>
+              <textarea
+                ref={editor}
+                autofocus
+                spellcheck={false}
+                autocapitalize="off"
+                value={text}
+                onInput={({ currentTarget }) => onInput(currentTarget.value)}
+              />
+            </label>
+            <div class="check" role="status">
+              {fault === null && (
+                <span class="good">
+                  <CircleCheck /> Valid JSON
+                </span>
+              )}
+              {fault && (
+                <button type="button" class={mustBeJson ? 'danger' : 'neutral'} onClick={() => showFault(fault)}>
+                  <CircleAlert /> Not JSON at line {fault.line}, column {fault.column}: {fault.message} <u>Show me</u>
+                </button>
+              )}
+              {fault && mustBeJson && (
+                <label>
+                  <input type="checkbox" checked={force} onChange={() => setForce(!force)} /> Use it anyway
+                </label>
+              )}
+            </div>
+          </div>{' '}
           <div class="field">
             <span>{isChanged ? 'What changes' : 'No changes yet'}</span>
             <Diff before={body ?? ''} after={text} />
           </div>
-        </div>
-        <div class="check" role="status">
-          {fault === null && (
-            <span class="good">
-              <CircleCheck /> Valid JSON
-            </span>
-          )}
-          {fault && (
-            <button type="button" class={mustBeJson ? 'danger' : 'neutral'} onClick={() => showFault(fault)}>
-              <CircleAlert /> Not JSON at line {fault.line}, column {fault.column}: {fault.message}
-            </button>
-          )}
-          {fault && mustBeJson && (
-            <label>
-              <input type="checkbox" checked={force} onChange={() => setForce(!force)} /> Use it anyway
-            </label>
-          )}
         </div>
       </div>
       <div class="dialog-foot">

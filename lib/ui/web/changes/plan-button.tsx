@@ -3,6 +3,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import type { Request } from '../../../operator/index.js';
 import { go, here } from '../data/address.js';
 import { useAction } from '../data/queries.js';
+import type { Trouble } from '../data/server.js';
 import { useSession } from '../data/session.js';
 import { Dialog } from '../parts/dialog.js';
 import { Failed } from '../parts/states.js';
@@ -36,10 +37,17 @@ export function PlanButton({ request, kind, icon: Icon, title, disabled, childre
       {planning.error && (
         <Dialog kind="modal" title="No plan could be made" onClose={planning.reset}>
           <div class="dialog-body">
-            <Failed problem={planning.error} onRetry={() => planning.mutate(request)} />
+            <Failed problem={forThePage(planning.error)} />
           </div>
         </Dialog>
       )}
     </>
   );
+}
+
+/** The library follows this problem with commands, for which the page has buttons. */
+function forThePage(problem: Trouble): Trouble {
+  if (problem.code !== 'no-letter') return problem;
+  const cure = '“Mend the body” sends a body in its place. “Skip” opens the group and leaves the gap.';
+  return { code: problem.code, message: problem.message.split('\n')[0] ?? '', cure };
 }

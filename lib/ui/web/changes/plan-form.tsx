@@ -3,14 +3,13 @@ import { useState } from 'preact/hooks';
 import type { Request } from '../../../operator/index.js';
 import type { Change } from '../../server/changes.js';
 import { go, here } from '../data/address.js';
-import { useAction } from '../data/queries.js';
+import { NOT_POLLED, useAction, useAnswer } from '../data/queries.js';
 import { useSession } from '../data/session.js';
-import { Body } from '../parts/body.js';
+import { Body, Diff } from '../parts/body.js';
 import { Command } from '../parts/copy.js';
-import { ErrorText } from '../parts/labels.js';
 import { Failed, Notice } from '../parts/states.js';
-import { figure, printable } from '../words.js';
 import { titleOf } from './title.js';
+import { Touched } from './touched.js';
 
 const RATES = [100, 10, 1];
 
@@ -38,6 +37,8 @@ export function PlanForm({ change, hidden, onApplied, onCancel }: PlanFormProps)
   if (hidden) return null;
 
   const isStale = stage.name === 'stale';
+  const rows = preview.groups.length > 0 ? preview.groups : preview.letters;
+  const [first] = rows;
   const error = applying.error ?? planning.error;
   const isDestructive = request.action === 'delete' || request.action === 'skip';
   function apply(event: Event): void {
@@ -62,7 +63,10 @@ export function PlanForm({ change, hidden, onApplied, onCancel }: PlanFormProps)
             {warning}
           </Notice>
         ))}
-        {'body' in request && request.body !== undefined ? <Body body={request.body} /> : <Touched {...change} />}
+        {first && <Touched rows={rows} total={count} label="What it touches" />}
+        {first && 'body' in request && request.body !== undefined && (
+          <Mended messageId={first.messageId} body={request.body} />
+        )}
         {!preview.isEmpty && (
           <div class="fields">
             <label class="field">
@@ -107,21 +111,9 @@ export function PlanForm({ change, hidden, onApplied, onCancel }: PlanFormProps)
   );
 }
 
-function Touched({ preview: { groups, letters }, count }: Change): VNode | null {
-  const rows = groups.length > 0 ? groups : letters;
-  if (rows.length === 0) return null;
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a list that scrolls must be within reach of the keyboard
-    <ul class="touched" tabIndex={0} aria-label="What it touches">
-      {rows.map(({ messageId, groupId, error }) => (
-        <li key={messageId}>
-          <code>{printable(groupId)}</code>
-          <ErrorText error={error} />
-        </li>
-      ))}
-      {count > rows.length && <li>and {figure(count - rows.length)} more</li>}
-    </ul>
-  );
+function Mended({ messageId, body }: { readonly messageId: string; readonly body: string }): VNode {
+  const before = useAnswer('message', { messageId }, NOT_POLLED).data?.body;
+  return before ? <Diff before={before} after={body} /> : <Body body={body} />;
 }
 
 function Pace({ request, onChange }: { readonly request: Request; readonly onChange: (next: Request) => void }) {

@@ -1,5 +1,4 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { GroupCause } from '../../../operator/index.js';
 import type { Output } from '../data/server.js';
 import { counted, figure, reasonInWords } from '../words.js';
 import { coloursOf } from './colours.js';
@@ -35,20 +34,21 @@ interface ListProps<Cause> {
   readonly current?: string | undefined;
 }
 
-export function GroupCauses({ causes, hrefOf, current }: ListProps<GroupCause>): VNode {
+export function GroupCauses({ causes, hrefOf, current }: ListProps<Output<'groups'>['causes'][number]>): VNode {
   return (
     <>
-      {causes.map(({ cause, pattern, count, states, since }) => (
+      {causes.map(({ cause, pattern, sharedError, count, states, since }) => (
         <CauseRow
           key={cause}
           href={hrefOf(cause)}
           isCurrent={cause === current}
           count={count}
-          title={<ErrorText error={pattern} isPattern />}
+          title={<ErrorText error={sharedError ?? pattern} isPattern={!sharedError} />}
         >
           <StateBadges states={states} />
           <span>
             for <Time at={since} bare />
+            {states.spared === count && ', waiting out an outage'}
           </span>
         </CauseRow>
       ))}
@@ -60,14 +60,14 @@ export function LetterCauses({ causes, hrefOf, current }: ListProps<Output<'caus
   const colourOf = coloursOf(causes);
   return (
     <>
-      {causes.map(({ cause, pattern, reason, count, groups, last }) => (
+      {causes.map(({ cause, pattern, sharedError, reason, count, groups, last }) => (
         <CauseRow
           key={cause}
           href={hrefOf(cause)}
           isCurrent={cause === current}
           count={count}
           colour={colourOf(cause)}
-          title={<ErrorText error={pattern} isPattern />}
+          title={<ErrorText error={sharedError ?? pattern} isPattern={!sharedError} />}
         >
           <span>
             {reasonInWords(reason)} · {counted(groups, 'group')} ·{' '}

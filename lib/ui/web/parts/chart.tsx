@@ -26,23 +26,24 @@ const DARK = matchMedia('(prefers-color-scheme: dark)');
 const colour = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
 /** One series for each cause that has a colour, and one for all the others. */
-function seriesOf({ causes, timeline }: Causes) {
+function seriesOf({ causes, timeline }: Causes, only?: string) {
+  const shown = timeline.series.filter(({ cause }) => cause === (only ?? cause));
   const colourOf = coloursOf(causes);
-  return [...new Set(timeline.series.map(({ cause }) => colourOf(cause)))].sort().map((name) => {
-    const members = timeline.series.filter(({ cause }) => colourOf(cause) === name);
+  return [...new Set(shown.map(({ cause }) => colourOf(cause)))].sort().map((name) => {
+    const members = shown.filter(({ cause }) => colourOf(cause) === name);
     const own = name === OTHER_COLOUR ? undefined : causes.find(({ cause }) => cause === members[0]?.cause);
     const sumAt = (_: unknown, bar: number): number => members.reduce((sum, { counts }) => sum + (counts[bar] ?? 0), 0);
     return { name, own, counts: Array.from({ length: timeline.bars }, sumAt) };
   });
 }
 
-function configure(causes: Causes): { data: ChartData<'bar'>; options: ChartOptions<'bar'> } {
+function configure(causes: Causes, only?: string): { data: ChartData<'bar'>; options: ChartOptions<'bar'> } {
   const { start, stepMs, bars } = causes.timeline;
   const weekday = bars * stepMs > DAY_MS ? 'short' : undefined;
   const day = bars * stepMs > 6 * DAY_MS ? 'numeric' : undefined;
   const clock = new Intl.DateTimeFormat(undefined, { weekday, day, hour: 'numeric', minute: '2-digit' });
   const timeOf = (bar: number): string => clock.format(start + bar * stepMs);
-  const series = seriesOf(causes);
+  const series = seriesOf(causes, only);
   const ticks = { color: colour('text-soft'), font: { family: colour('sans'), size: 11 } };
   return {
     data: {
@@ -87,20 +88,20 @@ function configure(causes: Causes): { data: ChartData<'bar'>; options: ChartOpti
   };
 }
 
-/** Dead letters over time, stacked by cause. The list of causes beside it is its legend. */
-export function LettersChart({ causes }: { readonly causes: Causes }): VNode {
+/** Dead letters over time, stacked by cause, or `only` those of one. The list of causes beside it is its legend. */
+export function LettersChart({ causes, only }: { readonly causes: Causes; readonly only?: string }): VNode {
   const canvas = useRef<HTMLCanvasElement>(null);
   const chart = useRef<Chart<'bar'> | undefined>(undefined);
   useEffect(() => () => chart.current?.destroy(), []);
   useEffect(() => {
     function draw(): void {
-      if (chart.current) Object.assign(chart.current, configure(causes)).update();
-      else if (canvas.current) chart.current = new Chart(canvas.current, { type: 'bar', ...configure(causes) });
+      if (chart.current) Object.assign(chart.current, configure(causes, only)).update();
+      else if (canvas.current) chart.current = new Chart(canvas.current, { type: 'bar', ...configure(causes, only) });
     }
     draw();
     DARK.addEventListener('change', draw);
     return () => DARK.removeEventListener('change', draw);
-  }, [causes]);
+  }, [causes, only]);
 
   return (
     <div class="chart" role="img" aria-label={`${counted(causes.listed, 'dead letter')} over time, by cause`}>

@@ -54,3 +54,14 @@ export function ErrorText({ error, isPattern }: ErrorProps): VNode {
     </span>
   );
 }
+
+export function ErrorField({ error }: { readonly error: string | null }): VNode {
+  return (
+    <div class="field">
+      <span>Error</span>
+      <p class="error-box">
+        <ErrorText error={error} />
+      </p>
+    </div>
+  );
+}

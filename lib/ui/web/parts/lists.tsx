@@ -3,8 +3,10 @@ import { ChevronLeft, ChevronRight, CircleCheck, SearchX } from 'lucide-preact';
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Filter } from '../../../operator/index.js';
-import type { Paged } from '../../server/api.js';
+import type { Paged } from '../../server/lists.js';
 import { go, here, type Params, setFilter, toView, useAddress, type View } from '../data/address.js';
+import { NOT_POLLED, useAnswer } from '../data/queries.js';
+import type { Input } from '../data/server.js';
 import { figure, printable } from '../words.js';
 import { Link } from './link.js';
 import { Empty } from './states.js';
@@ -66,7 +68,7 @@ export function NoMatch({ view }: { readonly view: View }): VNode {
   const cleared = cause ? 'None with this cause is left' : `No group is ${state}`;
   return (
     <Empty icon={isCleared ? CircleCheck : SearchX} title={isCleared ? cleared : 'Nothing matches these filters'}>
-      {group && <p>The filter takes a group's whole name.</p>}
+      {group && (view === 'groups' || view === 'dead-letters') && <Suggestions part={group.trim()} among={view} />}
       <div class="buttons">
         <Link class="button" href={toView(view)}>
           {isCleared ? 'See the others' : 'Clear the filters'}
@@ -79,6 +81,30 @@ export function NoMatch({ view }: { readonly view: View }): VNode {
       </div>
     </Empty>
   );
+}
+
+function Suggestions(asked: Input<'groupsLike'>): VNode {
+  const names = useAnswer('groupsLike', asked, NOT_POLLED).data?.filter((name) => name !== asked.part) ?? [];
+  return (
+    <p>
+      The filter takes a group's whole name{names.length > 0 ? ', such as' : '.'}
+      {names.map((name, index) => [
+        index > 0 ? ' or ' : ' ',
+        <Link key={name} href={here({ group: name })}>
+          {printable(name)}
+        </Link>,
+      ])}
+    </p>
+  );
+}
+
+/** A click anywhere on the row follows the link in it, which is what the keyboard reaches. */
+export function Row({ href, children }: { readonly href: string; readonly children: ComponentChildren }): VNode {
+  function follow({ target }: MouseEvent): void {
+    const isSelectingText = getSelection()?.isCollapsed === false;
+    if (!isSelectingText && !(target as Element).closest('a, label')) go(href);
+  }
+  return <tr onClick={follow}>{children}</tr>;
 }
 
 export function Pager({ offset, size, total, rows }: Paged<unknown>): VNode | null {

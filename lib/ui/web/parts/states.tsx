@@ -14,7 +14,7 @@ const TITLES: Partial<Record<Trouble['code'], string>> = {
   'server-lost': 'unjam has stopped answering',
   'no-token': 'This tab is not signed in',
   'read-only': 'This page is read-only',
-  'no-letter': 'The held message is gone. Mend the body to send one in its place',
+  'no-letter': 'The held message is gone',
   stale: 'The queue has changed',
 };
 

@@ -7,6 +7,7 @@ import { useAnswer, WHILE_FILTERING } from '../data/queries.js';
 import type { Output } from '../data/server.js';
 import { useSession } from '../data/session.js';
 import { CauseRow, LetterCauses } from '../parts/causes.js';
+import { LettersChart } from '../parts/chart.js';
 import { ErrorText, ReasonBadge } from '../parts/labels.js';
 import { Link } from '../parts/link.js';
 import {
@@ -15,6 +16,7 @@ import {
   NoMatch,
   Pager,
   pageIn,
+  Row,
   TextFilter,
   Tick,
   useFilter,
@@ -62,9 +64,10 @@ export function DeadLetters(): VNode {
                   <LetterCauses causes={found.causes} hrefOf={hrefOf} current={filter.cause} />
                 </nav>
                 <section class="card list" aria-label="Letters" aria-busy={letters.isPlaceholderData}>
+                  <LettersChart causes={found} only={filter.cause} />
                   <div class="filters">
                     <TextFilter name="group" label="Group" />
-                    <TextFilter name="error" label="Error contains" />
+                    <TextFilter name="error" label="Error text" />
                     <ChoiceFilter name="hours" label="Period" choices={PERIODS} />
                   </div>
                   <Loaded answer={letters} isQuiet={causes.isError}>
@@ -95,13 +98,14 @@ function LetterList({ found, filter, isBehind }: ListProps): VNode {
   if (total === 0) return <NoMatch view="dead-letters" />;
 
   const chosen = ids.length > 0 ? { id: ids } : filter;
+  const isNarrowed = Object.values(chosen).some(Boolean);
   const which = ids.length > 0 ? `${ids.length} selected` : total > 1 ? `all ${figure(total)}` : '';
   return (
     <>
       <div class="card-head">
         <h2>{counted(total, 'dead letter')}</h2>
         <div class="buttons">
-          {Object.values(chosen).some(Boolean) && (
+          {isNarrowed && (
             <PlanButton
               request={{ action: 'delete', filter: chosen }}
               icon={Trash2}
@@ -115,7 +119,7 @@ function LetterList({ found, filter, isBehind }: ListProps): VNode {
             request={{ action: 'redrive', filter: chosen }}
             icon={Undo2}
             disabled={isBehind}
-            kind="primary"
+            kind={isNarrowed ? 'primary' : undefined}
             title="Send them back to the queue"
           >
             Redrive {which}
@@ -137,7 +141,7 @@ function LetterList({ found, filter, isBehind }: ListProps): VNode {
         </thead>
         <tbody>
           {rows.map((letter) => (
-            <tr key={letter.messageId}>
+            <Row key={letter.messageId} href={here({ 'open-message': letter.messageId })}>
               {!readOnly && (
                 <td class="narrow">
                   <Tick selection={selection} row={letter} />
@@ -155,7 +159,7 @@ function LetterList({ found, filter, isBehind }: ListProps): VNode {
               <td class="numeric">
                 <Time at={letter.at} />
               </td>
-            </tr>
+            </Row>
           ))}
         </tbody>
       </table>

@@ -10,7 +10,7 @@ import { useSession } from '../data/session.js';
 import { Body, Diff } from '../parts/body.js';
 import { CopyButton } from '../parts/copy.js';
 import { Dialog } from '../parts/dialog.js';
-import { ErrorText, ReasonBadge, StateBadge } from '../parts/labels.js';
+import { ErrorField, ReasonBadge, StateBadge } from '../parts/labels.js';
 import { Link } from '../parts/link.js';
 import { Empty, Failed, Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
@@ -24,11 +24,15 @@ export function GroupDrawer({ groupId }: { readonly groupId: string }): VNode {
   return (
     <Dialog kind="drawer" eyebrow="Stuck group" title={printable(groupId)} onClose={close}>
       <div class="dialog-loaded">
-        {answer.error?.code === 'not-found' ? (
-          <Empty icon={CircleCheck} tone="good" title="This group is not stuck now" />
-        ) : (
-          <Loaded answer={answer}>{(group) => <Head key={group.messageId} group={group} bodies={group} />}</Loaded>
-        )}
+        <Loaded answer={answer}>
+          {(group) =>
+            group ? (
+              <Head key={group.messageId} group={group} bodies={group} />
+            ) : (
+              <Empty icon={CircleCheck} tone="good" title="This group is not stuck now" />
+            )
+          }
+        </Loaded>
       </div>
     </Dialog>
   );
@@ -94,8 +98,14 @@ function Head({ group, bodies }: { readonly group: StuckGroup; readonly bodies: 
             <Time at={group.since} />
           </Fact>
           <Fact name="Next run">{nextRun && <Time at={nextRun} />}</Fact>
-          <Fact name={state === 'closed' ? 'First letter expires' : 'Given up'}>
-            {giveUpAt && <Time at={giveUpAt} />}
+          <Fact name={state === 'closed' ? 'First letter expires' : 'If nobody acts'}>
+            {giveUpAt && (
+              <span>
+                {state !== 'closed' &&
+                  `${state === 'held' ? 'It and all behind it become dead letters' : 'Given up at the latest'} `}
+                <Time at={giveUpAt} />
+              </span>
+            )}
           </Fact>
           <MessageFacts {...group} />
         </dl>
@@ -110,6 +120,7 @@ function Head({ group, bodies }: { readonly group: StuckGroup; readonly bodies: 
         </PlanButton>
         <MendButton
           request={{ action: 'retry', ...target }}
+          message={group}
           body={bodies.mendedBody ?? bodies.body}
           mayBeUnchanged={state === 'closed'}
         />
@@ -168,7 +179,7 @@ function Letter({ letter, bodies }: { readonly letter: DeadLetter; readonly bodi
         <PlanButton request={{ action: 'delete', filter }} icon={Trash2} kind="destructive">
           Delete
         </PlanButton>
-        <MendButton request={{ action: 'redrive', filter }} body={body} />
+        <MendButton request={{ action: 'redrive', filter }} message={letter} body={body} />
         <PlanButton
           request={{ action: 'redrive', filter }}
           icon={Undo2}
@@ -179,17 +190,6 @@ function Letter({ letter, bodies }: { readonly letter: DeadLetter; readonly bodi
         </PlanButton>
       </div>
     </>
-  );
-}
-
-function ErrorField({ error }: { readonly error: string | null }): VNode {
-  return (
-    <div class="field">
-      <span>Error</span>
-      <p class="error-box">
-        <ErrorText error={error} />
-      </p>
-    </div>
   );
 }
 

@@ -1,11 +1,11 @@
 import { Search, SearchX } from 'lucide-preact';
 import type { VNode } from 'preact';
 import type { Found, Match } from '../../../operator/index.js';
-import { here, useAddress } from '../data/address.js';
+import { here, toView, useAddress } from '../data/address.js';
 import { NOT_POLLED, useAnswer } from '../data/queries.js';
 import { ErrorText, StateBadge } from '../parts/labels.js';
 import { Link } from '../parts/link.js';
-import { Heading } from '../parts/lists.js';
+import { Heading, Row } from '../parts/lists.js';
 import { Empty, Loaded, Notice } from '../parts/states.js';
 import { Time } from '../parts/time.js';
 import { counted, figure, printable } from '../words.js';
@@ -29,7 +29,7 @@ export function Find(): VNode {
   );
 }
 
-function Matches({ found: { matches, total, searched, notes }, text }: { found: Found; text: string }): VNode {
+function Matches({ found: { matches, total, searched, unseen }, text }: { found: Found; text: string }): VNode {
   return (
     <>
       <section class="card list" aria-label="Matches">
@@ -60,34 +60,68 @@ function Matches({ found: { matches, total, searched, notes }, text }: { found: 
               </thead>
               <tbody>
                 {matches.map((match) => (
-                  <Row key={hrefOf(match)} match={match} text={text} />
+                  <MatchRow key={hrefOf(match)} match={match} text={text} />
                 ))}
               </tbody>
             </table>
           </>
         )}
       </section>
-      {notes.length > 0 && (
-        <Notice tone="neutral" title="What a search cannot see">
-          {notes.map((note) => (
-            <p key={note}>{note}</p>
-          ))}
-        </Notice>
-      )}
+      <InHistory text={text} />
+      <Unseen {...unseen} />
     </>
+  );
+}
+
+function InHistory({ text }: { readonly text: string }): VNode | null {
+  const entries = useAnswer('history', { group: [text], max: 1 }, NOT_POLLED).data;
+  const [latest] = entries ?? [];
+  if (!latest) return null;
+  const link = (
+    <Link class="button" href={toView('history', { group: text })}>
+      See it in History
+    </Link>
+  );
+  return (
+    <Notice tone="info" action={link}>
+      An operator last changed the group {printable(text)} <Time at={latest.at} />.
+    </Notice>
+  );
+}
+
+function Unseen({ inQueue, bodies, letters }: Found['unseen']): VNode | null {
+  if (inQueue + bodies + letters === 0) return null;
+  return (
+    <Notice tone="neutral" title="Not searched">
+      {inQueue > 0 && (
+        <p>About {counted(inQueue, 'message')} still on the way, or behind a stuck one. SQS shows those to nobody.</p>
+      )}
+      {bodies > 0 && (
+        <p>
+          {counted(bodies, 'body', 'bodies')} of which no copy was kept. With the setting <code>keepBodies</code>,
+          copies are kept during an outage and of dead letters.
+        </p>
+      )}
+      {letters > 0 && (
+        <p>
+          About {counted(letters, 'dead letter')} with no record. You can{' '}
+          <Link href={toView('dead-letters')}>look at them in the queue</Link>.
+        </p>
+      )}
+    </Notice>
   );
 }
 
 const hrefOf = (match: Match): string =>
   here(match.place === 'stuck' ? { 'open-group': match.group.groupId } : { 'open-message': match.letter.messageId });
 
-function Row({ match, text }: { readonly match: Match; readonly text: string }): VNode {
+function MatchRow({ match, text }: { readonly match: Match; readonly text: string }): VNode {
   const { groupId, error } = match.place === 'stuck' ? match.group : match.letter;
   const excerpt = printable(match.excerpt);
   const start = Math.max(excerpt.toLowerCase().indexOf(printable(text).toLowerCase()), 0);
   const end = start + printable(text).length;
   return (
-    <tr>
+    <Row href={hrefOf(match)}>
       <td class="main">
         <Link class="row-link" href={hrefOf(match)}>
           {printable(groupId)}
@@ -112,6 +146,6 @@ function Row({ match, text }: { readonly match: Match; readonly text: string }):
       <td class="numeric">
         <Time at={match.place === 'stuck' ? match.group.since : match.letter.at} />
       </td>
-    </tr>
+    </Row>
   );
 }

@@ -15,6 +15,7 @@ import {
   NoMatch,
   Pager,
   pageIn,
+  Row,
   TextFilter,
   Tick,
   useFilter,
@@ -47,7 +48,12 @@ export function Groups(): VNode {
           ) : (
             <div class="split">
               <nav class="card causes" aria-label="Causes">
-                <CauseRow href={hrefOf()} isCurrent={!filter.cause} count={found.all} title={<b>All causes</b>} />
+                <CauseRow
+                  href={hrefOf()}
+                  isCurrent={!filter.cause}
+                  count={found.ofAnyCause}
+                  title={<b>All causes</b>}
+                />
                 <GroupCauses causes={found.causes} hrefOf={hrefOf} current={filter.cause} />
               </nav>
               <GroupList found={found} filter={filter} isBehind={answer.isPlaceholderData} />
@@ -74,12 +80,13 @@ function GroupList({ found, filter, isBehind }: ListProps): VNode {
   const groups = rows.filter(({ messageId }) => ids.includes(messageId)).map(({ groupId }) => groupId);
   const chosen = ids.length > 0 ? { groups, filter: { id: ids } } : { filter };
   const which = ids.length > 0 ? `${ids.length} selected` : total > 1 ? `all ${figure(total)}` : '';
+  const isNarrowed = ids.length > 0 || Object.values(filter).some(Boolean);
   const choices = STATES.map((state) => [state, `${capitalised(state)} (${figure(states[state])})`] as const);
   return (
     <section class="card list" aria-label="Groups" aria-busy={isBehind}>
       <div class="filters">
         <TextFilter name="group" label="Group" />
-        <TextFilter name="error" label="Error contains" />
+        <TextFilter name="error" label="Error text" />
         <ChoiceFilter name="state" label="State" choices={[['', 'Any state'], ...choices]} />
       </div>
       {total === 0 ? (
@@ -101,7 +108,7 @@ function GroupList({ found, filter, isBehind }: ListProps): VNode {
                 request={{ action: 'retry', ...chosen }}
                 icon={RotateCw}
                 disabled={isBehind}
-                kind="primary"
+                kind={isNarrowed ? 'primary' : undefined}
                 title="Run the first message again now"
               >
                 Retry {which}
@@ -124,7 +131,7 @@ function GroupList({ found, filter, isBehind }: ListProps): VNode {
             </thead>
             <tbody>
               {rows.map((group) => (
-                <tr key={group.messageId}>
+                <Row key={group.messageId} href={here({ 'open-group': group.groupId })}>
                   {!readOnly && (
                     <td class="narrow">
                       <Tick selection={selection} row={group} />
@@ -142,13 +149,13 @@ function GroupList({ found, filter, isBehind }: ListProps): VNode {
                       <NextStep group={group} />
                     </small>
                   </td>
-                  <td class="numeric" data-unit=" behind it">
+                  <td class="numeric" data-label="Behind it: ">
                     {followersOf(group)}
                   </td>
-                  <td class="numeric">
+                  <td class="numeric" data-label="Stuck for ">
                     <Time at={group.since} bare />
                   </td>
-                </tr>
+                </Row>
               ))}
             </tbody>
           </table>

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Action, HistoryEntry } from '../../../operator/index.js';
 import { ENDINGS } from '../changes/change-dialog.js';
+import { Touched } from '../changes/touched.js';
 import { useAddress } from '../data/address.js';
 import { useAnswer, WHILE_FILTERING } from '../data/queries.js';
 import { Body, Diff } from '../parts/body.js';
@@ -10,10 +11,9 @@ import { Command } from '../parts/copy.js';
 import { ChoiceFilter, Heading, NoMatch, TextFilter, useFilter } from '../parts/lists.js';
 import { Empty, Loaded } from '../parts/states.js';
 import { Time } from '../parts/time.js';
-import { ACTIONS, counted, figure, printable, shortName } from '../words.js';
+import { ACTIONS, counted, printable, shortName } from '../words.js';
 
 const NAMES = Object.keys(ACTIONS) as Action[];
-const GROUPS_SHOWN = 12;
 const MOST_ENTRIES = 100;
 /** An entry can hold thousands of ids and two bodies, and this page's own changes show at once in any case. */
 const POLL_MS = 60_000;
@@ -31,8 +31,8 @@ export function History(): VNode {
   return (
     <>
       <Heading title="History">
-        What operators changed in the last 15 days, here or with the command. It is a record among colleagues, and no
-        proof.
+        What operators changed in the last 15 days, here or with the command. Anyone who may change the queue could
+        alter this record.
       </Heading>
       <section class="card list" aria-label="Changes">
         <div class="filters">
@@ -74,12 +74,13 @@ function Entry({ entry }: { readonly entry: HistoryEntry }): VNode {
             <b>
               {mend ? `Mended and ${past.toLowerCase()}` : past} {unit && counted(count, unit)}
             </b>{' '}
-            {groups.length === 1 && <code>{groups[0]}</code>}
+            {groups.length === 1 && touched.length >= count && <code>{groups[0]}</code>}
           </span>
+          {ending !== 'done' && !isOpen && <span>{summary.at(-1)}</span>}
           {note && <q>{printable(note)}</q>}
           <span class="meta">
             <span>
-              <span title={by}>{printable(shortName(by))}</span> · <Time at={at} />
+              by <span title={by}>{printable(shortName(by))}</span> · <Time at={at} />
             </span>
           </span>
         </span>
@@ -94,13 +95,11 @@ function Entry({ entry }: { readonly entry: HistoryEntry }): VNode {
             ))}
           </div>
           {mend && <Mend {...mend} />}
-          {groups.length > 1 && (
-            <p class="meta">
-              {groups.slice(0, GROUPS_SHOWN).map((group) => (
-                <code key={group}>{group}</code>
-              ))}
-              {groups.length > GROUPS_SHOWN && `and ${figure(groups.length - GROUPS_SHOWN)} more groups`}
-            </p>
+          {touched.length > 0 && (
+            <div class="field">
+              <span>Groups and message ids</span>
+              <Touched rows={touched} total={count} label="What it touched" />
+            </div>
           )}
           <Command command={command} />
         </div>

@@ -19,6 +19,7 @@ export function Overview(): VNode {
   const status = useAnswer('status', {});
   // Asked beside the status, and not after it.
   const causes = useAnswer('causes', {});
+  const groups = useAnswer('groups', {});
   return (
     <Loaded answer={status}>
       {(value) => (
@@ -33,7 +34,9 @@ export function Overview(): VNode {
               </Loaded>
             </Panel>
             <Panel title="Stuck groups" href={toView('groups')}>
-              <Stuck stuck={value.stuck} />
+              <Loaded answer={groups} isQuiet={status.isError}>
+                {(found) => <Stuck groups={found} />}
+              </Loaded>
             </Panel>
           </div>
         </>
@@ -140,13 +143,7 @@ function Letters({ causes }: { readonly causes: Output<'causes'> }): VNode {
   );
 }
 
-function Stuck({ stuck }: { readonly stuck: Status['stuck'] }): VNode {
-  if (stuck.problem) return <Failed problem={stuck.problem} />;
-  if (stuck.value.total === 0) return <Empty icon={ListChecks} tone="good" title="Every group is moving" />;
-  return (
-    <GroupCauses
-      causes={stuck.value.causes.slice(0, CAUSES_SHOWN + 2)}
-      hrefOf={(cause) => toView('groups', { cause })}
-    />
-  );
+function Stuck({ groups: { all, causes } }: { readonly groups: Output<'groups'> }): VNode {
+  if (all === 0) return <Empty icon={ListChecks} tone="good" title="Every group is moving" />;
+  return <GroupCauses causes={causes.slice(0, CAUSES_SHOWN)} hrefOf={(cause) => toView('groups', { cause })} />;
 }

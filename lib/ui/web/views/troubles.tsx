@@ -51,7 +51,10 @@ export function Troubles({ troubles }: { readonly troubles: readonly Trouble[] }
               <Icon />
             </span>
             <div class="trouble-text">
-              <strong>{printable(shortName(text))}</strong>
+              <strong>
+                {kind === 'outage' && 'There is an outage. '}
+                {printable(shortName(text))}
+              </strong>
               <p class="meta">
                 <span>
                   {needsOperator ? <span class="needs-you">Needs you</span> : 'Can end by itself'}
