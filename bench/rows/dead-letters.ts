@@ -79,8 +79,9 @@ export async function deadLetterCommands(count: number, folder: string): Promise
       const start = performance.now();
       // A redrive that leaves matches behind exits with 1, so the results are checked instead.
       const [stdout, stderr] = await new Promise<[string, string]>((resolve) => {
-        const words = ['--import', USAGE, ...program];
-        execFile(process.execPath, words, { env, cwd, maxBuffer: Infinity }, (_, out, err) => resolve([out, err]));
+        // Through a shell, since Linux starts a child's peak memory at that of the process which forks it.
+        const words = ['-c', '"$@"; exit', 'sh', process.execPath, '--import', USAGE, ...program];
+        execFile('sh', words, { env, cwd, maxBuffer: Infinity }, (_, out, err) => resolve([out, err]));
       });
       const used: NodeJS.ResourceUsage = JSON.parse(stderr.trim().split('\n').at(-1) ?? '');
       const cpuMs = (used.userCPUTime + used.systemCPUTime) / 1000;

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { printable, safeJson } from '../../lambda/core/text.js';
-import { explain } from './explain.js';
+import { explain } from '../operator/words.js';
 
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\x1b[K';

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
+import { explain, howToGrant } from '../operator/words.js';
 import { addDeadLetters } from './dlq/program.js';
-import { explain, howToGrant } from './explain.js';
 import { addFilterOptions } from './filter-options.js';
 import { addFind, addGroups, addHistory, addOutage, addPause, addStatus } from './groups/program.js';
 import { addLocalRuns } from './local-program.js';

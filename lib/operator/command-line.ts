@@ -6,8 +6,7 @@ export type CommandFor = (command: string, options?: readonly string[], names?: 
 
 type Naming = Pick<ConnectOptions, 'ledgerTable' | 'queueUrl' | 'stack' | 'region' | 'profile' | 'endpointUrl'>;
 
-export const shellWord = (word: string): string =>
-  /^[\w@+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+const shellWord = (word: string): string => (/^[\w@+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** `{ rate: 5, wait: true, max: undefined }` gives `--rate 5 --wait`. */
 function optionWords(values: Readonly<Record<string, string | number | boolean | undefined>>): string[] {

@@ -1,3 +1,4 @@
+import { patternOf } from '../../lambda/errors/index.js';
 import type { Target } from './aws/target.js';
 import { commandOf } from './command-line.js';
 import { draftLetters } from './dead-letters/plan.js';
@@ -88,13 +89,24 @@ async function apply(target: Target, request: Request, draft: Draft, options: Ap
   if (shown.isEmpty && result.count === 0) return result;
 
   const extent = { count: result.count, touched: carried.touched, mend: carried.mend ?? mend };
-  const summary = [...result.summary, ...(result.problem ? [result.problem.message] : [])];
+  const summary = [
+    ...result.summary,
+    ...causeInWords(request, shown),
+    ...(result.problem ? [result.problem.message] : []),
+  ];
   const unended = await failureOf(recording?.end(extent, { ending: result.ending, summary }));
   // A run on dead letters says all that it missed of the ledger in one line.
   const isTold = 'deadLetterQueueUrl' in result && (!recording || unbegun);
   if (isTold || (recording && !unended)) return result;
   const why = recording ? explain(unended) : `The ledger is not known. ${NAME_THE_LEDGER}`;
   return { ...result, notes: [...result.notes, `"unjam history" does not have the outcome of this. ${why}`] };
+}
+
+/** A cause's id means nothing to whoever reads the history later. */
+function causeInWords(request: Request, { groups = [], letters = [] }: Draft['shown']): string[] {
+  const cause = 'filter' in request && request.filter?.cause;
+  const error = (groups[0] ?? letters[0])?.error;
+  return cause && error ? [`The cause ${cause} is ${patternOf(error)}`] : [];
 }
 
 const failureOf = async (work: Promise<void> | undefined): Promise<unknown> => work?.catch((error) => error);

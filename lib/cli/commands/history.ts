@@ -6,6 +6,7 @@ import { report } from '../output.js';
 import { field, toSecond } from '../terminal.js';
 
 const TOUCHED_SHOWN = 3;
+const LINES_SHOWN = 4;
 
 export async function run(options: LedgerOptions & HistoryFilter & { readonly full?: boolean }): Promise<void> {
   const { action, by, group, id, since, max, full = false } = options;
@@ -25,7 +26,9 @@ function describe(entry: HistoryEntry, full: boolean): string[] {
   const side = (label: string, recorded: RecordedBody | null): string =>
     field(label, recorded ? (recorded.body ?? `(sha256 ${recorded.digest})`) : '(not seen)', full);
   const result =
-    ending === 'unfinished' ? ['It is still running, or was killed.'] : summary.slice(0, full ? undefined : 1);
+    ending === 'unfinished'
+      ? ['It is still running, or was killed.']
+      : summary.slice(0, full ? undefined : LINES_SHOWN);
   return [
     [toSecond(at), action, ending, by].join('  '),
     ...(note ? [field('note', note, true)] : []),

@@ -1,11 +1,10 @@
 import { counted } from '../../../lambda/core/text.js';
-import { isFiltering } from '../../operator/words.js';
+import { explain, isFiltering } from '../../operator/words.js';
 import { FifoProducer, SendError } from '../../producer/index.js';
 import { describeFailures } from '../../producer/send-error.js';
 import { isDenied } from '../../sqs/faults.js';
 import { type QueueState, readQueue } from '../../sqs/queue-state.js';
 import { findTarget, type Target } from '../connect.js';
-import { explain } from '../explain.js';
 import { interruption } from '../interrupt.js';
 import { note, progress, reportDone } from '../output.js';
 import { type FileOptions, fileSource } from '../sources/file.js';

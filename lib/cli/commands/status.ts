@@ -1,7 +1,7 @@
 import { realClock } from '../../../lambda/core/clock.js';
 import type { Status } from '../../operator/words.js';
+import { explain } from '../../operator/words.js';
 import { connectTo } from '../connect.js';
-import { explain } from '../explain.js';
 import type { LedgerOptions } from '../options.js';
 import { note, redraw, report } from '../output.js';
 import { statusJson, statusLines } from '../status/screen.js';

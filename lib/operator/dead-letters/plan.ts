@@ -16,13 +16,14 @@ import { drainTo } from './drain.js';
 import { describeClosed, leftovers } from './leftovers.js';
 import { toDeadLetter } from './listed.js';
 import { type MoveOptions, NOTHING_MOVED } from './move.js';
+import { describeOvertaken, overtakenIn } from './overtaking.js';
 import { checkSafeToLook, type Queues } from './queues.js';
 import { type Redriven, redrive } from './redrive.js';
 import type { Selection } from './selection.js';
 import { rehearse } from './view.js';
 
 const WORDS = {
-  redrive: { past: 'Redrove', effect: 'Each rejoins at the end of its group, with all its attempts.' },
+  redrive: { past: 'Redrove', effect: 'Each rejoins at the end of its group, with a fresh set of attempts.' },
   delete: { past: 'Deleted', effect: 'No copy is kept.' },
   drain: { past: 'Drained', effect: 'Each is on disk before it is deleted.' },
 };
@@ -62,7 +63,10 @@ export async function draftLetters(
       asOf: iso(deadLetters.asOf),
       isEmpty: total === 0,
       summary: [`${inWords(limit + which).replace(/^./, (first) => first.toUpperCase())}.`, WORDS[action].effect],
-      warnings: inClosed.length > 0 ? aboutClosed : [],
+      warnings: [
+        ...(inClosed.length > 0 ? aboutClosed : []),
+        ...(action === 'redrive' ? describeOvertaken(overtakenIn(listed ?? [], letters)) : []),
+      ],
       letters: letters.map(toDeadLetter),
       unlisted: Math.max(total - (listed?.length ?? 0), 0),
     },
@@ -159,13 +163,10 @@ async function move({ target, queues, expected }: Planned, request: LettersReque
 function summaryOf(queues: Queues, request: LettersRequest, count: number, overtaken: readonly string[]): string[] {
   const { action } = request;
   if (action === 'drain' && count === 0) return [`Drained nothing from ${queues.deadLetters.name}.`];
-  const where = overtaken.length === 1 ? `group ${overtaken[0]}` : counted(overtaken.length, 'group');
   return [
     `${WORDS[action].past} ${counted(count, 'dead letter')} ${destination(queues, request)}.`,
     ...(action === 'drain' ? ['Mend them there, and resend with "unjam send".'] : []),
     ...(action === 'redrive' && count > 0 ? [WORDS.redrive.effect] : []),
-    ...(overtaken.length > 0
-      ? [`In ${where} an earlier dead letter stays behind. If it is redriven, it will run after these.`]
-      : []),
+    ...describeOvertaken(overtaken),
   ];
 }

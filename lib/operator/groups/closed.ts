@@ -13,8 +13,7 @@ export interface StandingHold extends Hold {
 const LONGEST_INVOCATION_MS = 900_000;
 
 /** A group that is being reopened is closed until its letters are back. */
-export const isMarkedClosed = ({ closedAt, reopenWith }: Hold): boolean =>
-  closedAt !== undefined || reopenWith !== undefined;
+const isMarkedClosed = ({ closedAt, reopenWith }: Hold): boolean => closedAt !== undefined || reopenWith !== undefined;
 
 export async function listHolds(ledger: Ledger, groupId?: string): Promise<StandingHold[]> {
   return (await listRows(ledger, 'holds', groupId)).flatMap((row) => {

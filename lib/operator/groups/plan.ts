@@ -107,7 +107,7 @@ function effects({ ports }: Site, groups: readonly StuckGroup[], request: Groups
   if (action === 'retry') {
     return sentences([
       waiting.length > 0 && `Retry runs ${which} now${mended}.`,
-      has('held') && 'A held message has all its attempts again.',
+      has('held') && 'A held message gets a fresh set of attempts.',
       has('retrying') && 'One that is retrying spends its next attempt.',
       closed > 0 && `Retry puts ${whichClosed} back in order: the held message first${mended}, and then its letters.`,
       closed > 0 && 'Its producer must be quiet meanwhile, since a new message could get ahead of those letters.',

@@ -5,9 +5,9 @@ import type { GroupFilter, GroupState, StuckGroup } from '../types/index.js';
 /** Each state of a stuck group, and what it says of the group's message. */
 export const GROUP_STATES: Readonly<Record<GroupState, string>> = {
   retrying: 'it waits for its next attempt',
-  postponed: 'it threw RetryLater',
+  postponed: 'it asked to be run later, with RetryLater',
   spared: 'it waits for an outage to end',
-  held: 'it does not run until it is retried or skipped',
+  held: 'it does not run until it is retried, mended or skipped',
   closed: 'it was held and has left the queue, so later messages are dead-lettered unrun',
 };
 

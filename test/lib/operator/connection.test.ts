@@ -184,6 +184,25 @@ describe('a plan', () => {
     expect(deadLetterQueue.receive(10)).toMatchObject([{ groupId: 'late' }]);
   });
 
+  test('by cause warns of letters that it overtakes, and its entry in the history spells the cause out', async () => {
+    const { open, deadLetterOnRecord } = setUp();
+    const [early, late] = ['Error: no stock', 'Error: no rate for 7'];
+    const letters = [
+      ['a', early],
+      ['a', late],
+      ['b', late],
+      ['b', early],
+    ];
+    await deadLetterOnRecord(letters.map(([groupId, error]) => ({ groupId, error, body: 'x' })));
+    const queue = await open();
+    const [{ cause }] = (await run(queue.deadLetters({ error: 'rate' }))).letters;
+    const plan = await run(queue.plan({ action: 'redrive', filter: { cause } }));
+
+    expect(plan.preview.warnings).toEqual([expect.stringContaining('In group a an earlier')]);
+    expect((await run(plan.apply())).overtaken).toEqual(['a']);
+    expect((await run(queue.history()))[0].summary).toContain(`The cause ${cause} is Error: no rate for #`);
+  });
+
   test('gives the command that does the same', async () => {
     const { open, send, pass } = setUp(HOLD);
     send("-it's", 'bad');

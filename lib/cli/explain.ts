@@ -1,1 +1,0 @@
-export { explain, howToGrant } from '../operator/words.js';
