@@ -124,7 +124,7 @@ export async function approve(page, note = '') {
   await plan.getByLabel('Note').fill(note);
   await plan.locator('[type=submit]').click();
   await plan.getByRole('button', { name: 'Back to the page' }).waitFor();
-  const result = await plan.getByRole('status').innerText();
+  const result = await plan.locator('#result').innerText();
   await click(plan, 'Back to the page');
   return result;
 }

@@ -131,7 +131,7 @@ function Ended({
   const closeAll = here({ change: undefined, 'open-group': undefined, 'open-message': undefined });
   return (
     <>
-      <div class="dialog-body" role="status">
+      <div class="dialog-body" id="result">
         {result && (
           <Notice tone={ENDINGS[result.ending].tone} title={ENDINGS[result.ending].word}>
             {result.summary.map((line) => (
@@ -149,7 +149,13 @@ function Ended({
         <Link class="button" href={toView('history')}>
           See it in History
         </Link>
-        <button type="button" class="button primary" ref={focus} onClick={() => go(closeAll, 'replaceState')}>
+        <button
+          type="button"
+          class="button primary"
+          ref={focus}
+          aria-describedby="result"
+          onClick={() => go(closeAll, 'replaceState')}
+        >
           Back to the page
         </button>
       </div>
