@@ -144,7 +144,7 @@ const FLOODS: readonly Flood[] = [
     messages: [...poisons(1, 1, 'poison 503'), ...traffic(1, 1), ...BUSY],
   },
   {
-    name: 'Every other of a group’s ten is such a poison, on a busy queue',
+    name: 'Five of a group’s ten messages are such poisons, on a busy queue',
     goalSeconds: 56 * MINUTE,
     messages: [...traffic(10, 1, { body: (index) => index % 2 === 0 && 'poison 503' }), ...BUSY],
   },
