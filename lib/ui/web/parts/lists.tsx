@@ -1,13 +1,12 @@
-// What the lists of stuck groups and of dead letters share.
-import { ChevronLeft, ChevronRight, CircleCheck, SearchX } from 'lucide-preact';
+// The heading and the filters of a view that lists things.
+import { CircleCheck, SearchX } from 'lucide-preact';
 import type { ComponentChildren, VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import type { Filter } from '../../../operator/index.js';
-import type { Paged } from '../../server/lists.js';
-import { go, here, type Params, setFilter, toView, useAddress, type View } from '../data/address.js';
+import { here, type Params, setFilter, toView, useAddress, type View } from '../data/address.js';
 import { NOT_POLLED, useAnswer } from '../data/queries.js';
 import type { Input } from '../data/server.js';
-import { figure, printable } from '../words.js';
+import { printable } from '../words.js';
 import { Link } from './link.js';
 import { Empty } from './states.js';
 
@@ -95,79 +94,5 @@ function Suggestions(asked: Input<'groupsLike'>): VNode {
         </Link>,
       ])}
     </p>
-  );
-}
-
-/** A click anywhere on the row follows the link in it, which is what the keyboard reaches. */
-export function Row({ href, children }: { readonly href: string; readonly children: ComponentChildren }): VNode {
-  function follow({ target }: MouseEvent): void {
-    const isSelectingText = getSelection()?.isCollapsed === false;
-    if (!isSelectingText && !(target as Element).closest('a, label')) go(href);
-  }
-  return <tr onClick={follow}>{children}</tr>;
-}
-
-export function Pager({ offset, size, total, rows }: Paged<unknown>): VNode | null {
-  if (total <= size) return null;
-  const turn = (by: number) => () => go(here({ page: String(offset / size + 1 + by) }));
-  return (
-    <div class="pager">
-      <span>
-        {figure(offset + 1)}–{figure(offset + rows.length)} of {figure(total)}
-      </span>
-      <button type="button" class="icon-button" aria-label="Previous page" disabled={offset === 0} onClick={turn(-1)}>
-        <ChevronLeft />
-      </button>
-      <button
-        type="button"
-        class="icon-button"
-        aria-label="Next page"
-        disabled={offset + size >= total}
-        onClick={turn(1)}
-      >
-        <ChevronRight />
-      </button>
-    </div>
-  );
-}
-
-export interface Selection {
-  /** The message ids that are ticked and still in sight. A row that has gone is never acted on. */
-  readonly ids: readonly string[];
-  readonly isAll: boolean;
-  toggle(id: string): void;
-  toggleAll(): void;
-}
-
-export function useSelection(rows: readonly { readonly messageId: string }[]): Selection {
-  const [ticked, setTicked] = useState<readonly string[]>([]);
-  const inSight = rows.map(({ messageId }) => messageId);
-  const ids = inSight.filter((id) => ticked.includes(id));
-  const isAll = ids.length > 0 && ids.length === inSight.length;
-  return {
-    ids,
-    isAll,
-    toggle: (id) => setTicked(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]),
-    toggleAll: () => setTicked(isAll ? [] : inSight),
-  };
-}
-
-interface TickProps {
-  readonly selection: Selection;
-  /** Without it, the box stands for all rows of the page. */
-  readonly row?: { readonly messageId: string; readonly groupId: string };
-}
-
-export function Tick({ selection, row }: TickProps): VNode {
-  const { ids, isAll, toggle, toggleAll } = selection;
-  return (
-    <label class="tick">
-      <input
-        type="checkbox"
-        aria-label={row ? `Select ${row.groupId}` : 'Select all on this page'}
-        checked={row ? ids.includes(row.messageId) : isAll}
-        onChange={() => (row ? toggle(row.messageId) : toggleAll())}
-      />
-    </label>
   );
 }

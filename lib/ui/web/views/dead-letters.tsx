@@ -5,26 +5,14 @@ import { PlanButton } from '../changes/plan-button.js';
 import { here, useAddress } from '../data/address.js';
 import { useAnswer, WHILE_FILTERING } from '../data/queries.js';
 import type { Output } from '../data/server.js';
-import { useSession } from '../data/session.js';
 import { CauseRow, LetterCauses } from '../parts/causes.js';
 import { LettersChart } from '../parts/chart.js';
-import { ErrorText, ReasonBadge } from '../parts/labels.js';
-import { Link } from '../parts/link.js';
-import {
-  ChoiceFilter,
-  Heading,
-  NoMatch,
-  Pager,
-  pageIn,
-  Row,
-  TextFilter,
-  Tick,
-  useFilter,
-  useSelection,
-} from '../parts/lists.js';
+import { ReasonBadge } from '../parts/labels.js';
+import { ChoiceFilter, Heading, NoMatch, pageIn, TextFilter, useFilter } from '../parts/lists.js';
 import { Empty, Loaded } from '../parts/states.js';
+import { MessageTable, scopeInWords, useSelection } from '../parts/table.js';
 import { Time } from '../parts/time.js';
-import { counted, figure, printable } from '../words.js';
+import { counted } from '../words.js';
 import { Unlisted } from './unlisted.js';
 
 const PERIODS = [
@@ -92,14 +80,13 @@ interface ListProps {
 
 function LetterList({ found, filter, isBehind }: ListProps): VNode {
   const { rows, total } = found;
-  const { readOnly } = useSession();
   const selection = useSelection(rows);
   const { ids } = selection;
   if (total === 0) return <NoMatch view="dead-letters" />;
 
   const chosen = ids.length > 0 ? { id: ids } : filter;
   const isNarrowed = Object.values(chosen).some(Boolean);
-  const which = ids.length > 0 ? `${ids.length} selected` : total > 1 ? `all ${figure(total)}` : '';
+  const which = scopeInWords(selection, total);
   return (
     <>
       <div class="card-head">
@@ -126,44 +113,27 @@ function LetterList({ found, filter, isBehind }: ListProps): VNode {
           </PlanButton>
         </div>
       </div>
-      <table>
-        <thead>
-          <tr>
-            {!readOnly && (
-              <th class="narrow">
-                <Tick selection={selection} />
-              </th>
-            )}
-            <th>Group and error</th>
+      <MessageTable
+        page={found}
+        selection={selection}
+        hrefOf={({ messageId }) => here({ 'open-message': messageId })}
+        headers={
+          <>
             <th>Reason</th>
             <th class="numeric">When</th>
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((letter) => (
-            <Row key={letter.messageId} href={here({ 'open-message': letter.messageId })}>
-              {!readOnly && (
-                <td class="narrow">
-                  <Tick selection={selection} row={letter} />
-                </td>
-              )}
-              <td class="main">
-                <Link class="row-link" href={here({ 'open-message': letter.messageId })}>
-                  {printable(letter.groupId)}
-                </Link>
-                <ErrorText error={letter.error} />
-              </td>
-              <td>
-                <ReasonBadge reason={letter.reason} />
-              </td>
-              <td class="numeric">
-                <Time at={letter.at} />
-              </td>
-            </Row>
-          ))}
-        </tbody>
-      </table>
-      <Pager {...found} />
+          </>
+        }
+        cellsOf={({ reason, at }) => (
+          <>
+            <td>
+              <ReasonBadge reason={reason} />
+            </td>
+            <td class="numeric">
+              <Time at={at} />
+            </td>
+          </>
+        )}
+      />
     </>
   );
 }

@@ -5,8 +5,9 @@ import { here, toView, useAddress } from '../data/address.js';
 import { NOT_POLLED, useAnswer } from '../data/queries.js';
 import { ErrorText, StateBadge } from '../parts/labels.js';
 import { Link } from '../parts/link.js';
-import { Heading, Row } from '../parts/lists.js';
+import { Heading } from '../parts/lists.js';
 import { Empty, Loaded, Notice } from '../parts/states.js';
+import { Row } from '../parts/table.js';
 import { Time } from '../parts/time.js';
 import { counted, figure, printable } from '../words.js';
 

@@ -5,25 +5,13 @@ import { PlanButton } from '../changes/plan-button.js';
 import { here, useAddress } from '../data/address.js';
 import { useAnswer, WHILE_FILTERING } from '../data/queries.js';
 import type { Output } from '../data/server.js';
-import { useSession } from '../data/session.js';
 import { CauseRow, GroupCauses } from '../parts/causes.js';
-import { ErrorText, StateBadge } from '../parts/labels.js';
-import { Link } from '../parts/link.js';
-import {
-  ChoiceFilter,
-  Heading,
-  NoMatch,
-  Pager,
-  pageIn,
-  Row,
-  TextFilter,
-  Tick,
-  useFilter,
-  useSelection,
-} from '../parts/lists.js';
+import { StateBadge } from '../parts/labels.js';
+import { ChoiceFilter, Heading, NoMatch, pageIn, TextFilter, useFilter } from '../parts/lists.js';
 import { Empty, Loaded } from '../parts/states.js';
+import { MessageTable, scopeInWords, useSelection } from '../parts/table.js';
 import { Time } from '../parts/time.js';
-import { capitalised, counted, figure, printable, STATE_TONES } from '../words.js';
+import { capitalised, counted, figure, STATE_TONES } from '../words.js';
 
 const STATES = Object.keys(STATE_TONES) as GroupState[];
 
@@ -74,12 +62,11 @@ interface ListProps {
 
 function GroupList({ found, filter, isBehind }: ListProps): VNode {
   const { rows, total, states } = found;
-  const { readOnly } = useSession();
   const selection = useSelection(rows);
   const { ids } = selection;
   const groups = rows.filter(({ messageId }) => ids.includes(messageId)).map(({ groupId }) => groupId);
   const chosen = ids.length > 0 ? { groups, filter: { id: ids } } : { filter };
-  const which = ids.length > 0 ? `${ids.length} selected` : total > 1 ? `all ${figure(total)}` : '';
+  const which = scopeInWords(selection, total);
   const isNarrowed = ids.length > 0 || Object.values(filter).some(Boolean);
   const choices = STATES.map((state) => [state, `${capitalised(state)} (${figure(states[state])})`] as const);
   return (
@@ -115,61 +102,48 @@ function GroupList({ found, filter, isBehind }: ListProps): VNode {
               </PlanButton>
             </div>
           </div>
-          <table>
-            <thead>
-              <tr>
-                {!readOnly && (
-                  <th class="narrow">
-                    <Tick selection={selection} />
-                  </th>
-                )}
-                <th>Group and error</th>
+          <MessageTable
+            page={found}
+            selection={selection}
+            hrefOf={({ groupId }) => here({ 'open-group': groupId })}
+            headers={
+              <>
                 <th>State</th>
                 <th class="numeric">Behind it</th>
                 <th class="numeric">Stuck for</th>
-              </tr>
-            </thead>
-            <tbody>
-              {rows.map((group) => (
-                <Row key={group.messageId} href={here({ 'open-group': group.groupId })}>
-                  {!readOnly && (
-                    <td class="narrow">
-                      <Tick selection={selection} row={group} />
-                    </td>
-                  )}
-                  <td class="main">
-                    <Link class="row-link" href={here({ 'open-group': group.groupId })}>
-                      {printable(group.groupId)}
-                    </Link>
-                    <ErrorText error={group.error} />
-                  </td>
-                  <td>
-                    <StateBadge state={group.state} />
-                    <small>
-                      <NextStep group={group} />
-                    </small>
-                  </td>
-                  <td class="numeric" data-label="Behind it: ">
-                    {followersOf(group)}
-                  </td>
-                  <td class="numeric" data-label="Stuck for ">
-                    <Time at={group.since} bare />
-                  </td>
-                </Row>
-              ))}
-            </tbody>
-          </table>
-          <Pager {...found} />
+              </>
+            }
+            cellsOf={(group) => <Cells group={group} />}
+          />
         </>
       )}
     </section>
   );
 }
 
+function Cells({ group }: { readonly group: StuckGroup }): VNode {
+  return (
+    <>
+      <td>
+        <StateBadge state={group.state} />
+        <small>
+          <NextStep group={group} />
+        </small>
+      </td>
+      <td class="numeric" data-label="Behind it: ">
+        {followersOf(group)}
+      </td>
+      <td class="numeric" data-label="Stuck for ">
+        <Time at={group.since} bare />
+      </td>
+    </>
+  );
+}
+
 export const followersOf = ({ followers, mayHaveMore }: StuckGroup): string =>
   figure(followers) + (mayHaveMore ? '+' : '');
 
-export function NextStep({ group: { pending, overdue, nextRun } }: { readonly group: StuckGroup }): VNode {
+function NextStep({ group: { pending, overdue, nextRun } }: { readonly group: StuckGroup }): VNode {
   if (pending) return <>{pending.action} is pending</>;
   if (overdue) return <>overdue</>;
   return nextRun ? (
