@@ -9,7 +9,7 @@ export function describeGroup(group: StuckGroup & Partial<Bodies>, now: number):
   const { groupId, messageId, state, error, since, sentAt, giveUpAt, body, mendedBody, pending } = group;
   const isClosed = state === 'closed';
   const unstored = state === 'held' ? '(not stored: it is too large, or the write failed)' : undefined;
-  const then = isClosed ? 'its first letter expires' : 'the handler gives it up';
+  const then = isClosed ? 'its first letter expires' : 'it is dead-lettered';
   const fields = {
     message: messageId,
     state: `${state}: ${GROUP_STATES[state]}`,

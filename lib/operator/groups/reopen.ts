@@ -112,7 +112,7 @@ async function isCopyHeld({ ports }: Site, hold: Hold): Promise<boolean> {
   return history.version === 0 || waitOf(history, ports.clock.now()) !== undefined;
 }
 
-/** If the copy has been given up in its turn, the followers that were put back are now parked behind those that were not. */
+/** If the copy has left the queue in its turn, the followers that were put back are now parked behind those that were not. */
 async function checkCopyHeld(site: Site, groupId: string, hold: Hold): Promise<void> {
   if (await isCopyHeld(site, hold)) return;
   const lines = [

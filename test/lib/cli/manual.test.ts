@@ -28,7 +28,7 @@ test("the manual's commands run in turn, on its sample files, and print what it 
 
 test('the manual has every reason and every finding', () => {
   for (const name of Object.keys({ ...REASONS, ...QUEUE_RULES, ...CONSUMER_RULES, ...LEDGER_RULES })) {
-    expect(page(PAGE) + page('construct.md')).toContain(`\`${name}\``);
+    expect(page(PAGE) + page('construct.md') + page('failures.md')).toContain(`\`${name}\``);
   }
 });
 

@@ -97,7 +97,7 @@ test('a message that succeeded, and that the backstop took along with the held o
   expect([applied, deadLetterQueue.receive(10)]).toMatchObject([inA(['bad', '3']), [{ body: 'succeeded' }]]);
 });
 
-test('a retry that was left until its copy was given up too is refused, with the steps by hand', async () => {
+test('a retry that was left until its copy was dead-lettered too is refused, with the steps by hand', async () => {
   const { unjam, pass, applied, world } = await closed();
   world.mended = true;
   local.server.intercept(({ action }) => (action === 'DeleteMessageBatch' ? DENIED : undefined));
