@@ -13,8 +13,12 @@ function markdown([header, rows]: Table): string {
   return `${line(header)}${'|---'.repeat(header.length)}|\n${rows.map(line).join('')}`;
 }
 
-/** Redraws the chart. On the page, each table replaces the one that has its header, if there is one. */
-export function rewritePage(machine: string, comparisons: readonly Comparison[], tables: readonly Table[]): void {
+export function redrawChart(comparisons: readonly Comparison[]): void {
+  writeFileSync(join(DOCS, 'performance.svg'), chart(comparisons));
+}
+
+/** Each table replaces the one on the page that has its header, if there is one. */
+export function rewritePage(machine: string, tables: readonly Table[]): void {
   const path = join(DOCS, 'performance.md');
   const headerOf = (text: string): string => text.slice(0, text.indexOf('\n'));
   const fresh = new Map(tables.map(markdown).map((text) => [headerOf(text), text]));
@@ -22,5 +26,4 @@ export function rewritePage(machine: string, comparisons: readonly Comparison[],
     .replace(/(?:^\|.*\n)+/gm, (old) => fresh.get(headerOf(old)) ?? old)
     .replace(/^Measured on .*$/m, () => `Measured on ${machine}.`);
   writeFileSync(path, page);
-  writeFileSync(join(DOCS, 'performance.svg'), chart(comparisons));
 }

@@ -6,12 +6,13 @@ import { table } from '../lib/cli/terminal.js';
 import { goOffline } from '../lib/local/offline.js';
 import { findNode24 } from './lambda.js';
 import { type Comparison, figure } from './measure.js';
-import { rewritePage, type Table } from './page.js';
+import { redrawChart, rewritePage, type Table } from './page.js';
 import { batchFunctions } from './rows/batch-functions.js';
 import { batches } from './rows/batches.js';
 import { calls } from './rows/calls.js';
 import { deadLetterCommands, LETTER_COUNTS } from './rows/dead-letters.js';
 import { GROUP_COUNTS, operating } from './rows/groups.js';
+import { openPage } from './rows/open-page.js';
 import { outage, partialOutages } from './rows/outage.js';
 import { comparisonsOf, outcomes } from './rows/outcomes.js';
 import { producers } from './rows/producer.js';
@@ -91,20 +92,22 @@ async function operatorCommands(folder: string): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  const { values } = parseArgs({ options: { commands: { type: 'boolean' } } });
+  const { values } = parseArgs({ options: { commands: { type: 'boolean' }, page: { type: 'boolean' } } });
   const node = findNode24();
   goOffline();
   const folder = mkdtempSync(join(tmpdir(), 'unjam-bench-'));
   process.on('exit', () => rmSync(folder, { recursive: true }));
 
-  if (values.commands) return operatorCommands(folder);
-
   const machine = `${cpus().length} cores of ${cpus()[0]?.model.trim()}`;
   console.log(`${machine}. Handlers run on Node 24, and all else on Node ${process.versions.node}.`);
-  console.log(await startUp());
-  const comparisons = await besidePeers(node, folder);
-  await onItsOwn(folder);
-  rewritePage(machine, comparisons, tables);
+  if (values.commands) await operatorCommands(folder);
+  else if (values.page) show(...(await openPage()));
+  else {
+    console.log(await startUp());
+    redrawChart(await besidePeers(node, folder));
+    await onItsOwn(folder);
+  }
+  rewritePage(machine, tables);
 }
 
 void main();
