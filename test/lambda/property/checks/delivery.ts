@@ -99,7 +99,10 @@ export const DELIVERY = {
     if (!isCalm(scenario) || !isHealthy(scenario) || outage || settings.faults.throttle || options.checkpoint) return;
     yield REACHED;
     // A handler that can hold reads its groups' rows.
-    const allowed = canHold(scenario) ? { BatchGetItem: invocations } : {};
+    const allowed = canHold(scenario) ? { BatchGetItem: invocations, PutItem: 0 } : {};
+    // In strict order, a group's row is written before a message's last receive is risked, and cleared after.
+    if (options.whenExhausted === 'hold' && settings.maxReceiveCount === 1)
+      allowed.PutItem = 2 * scenario.messages.length;
     for (const [call, calls] of Object.entries(awsCalls)) {
       if (calls > (allowed[call] ?? 0)) yield `a healthy workload made ${calls} calls of ${call}`;
     }
