@@ -40,6 +40,13 @@ export function givenFunction(scope: Construct, props: FifoConsumerProps): Given
     );
   }
   if (alias && props.alias) refuse(scope, 'function is an alias already, and the mapping invokes it. Remove alias.');
+  if (alias && alias.version !== fn.node.tryFindChild('CurrentVersion')) {
+    refuse(
+      scope,
+      'function is an alias of a fixed version, which would never get the variables that the handler needs. Point it at ' +
+        "the function's currentVersion, as addAlias does.",
+    );
+  }
   refuseFunctionProps(scope, props);
   checkRuntime(scope, fn);
   inform(scope, 'unchecked-function', `Synth cannot check these about ${fn.node.path}: ${unchecked(fn).join('; ')}.`);

@@ -60,8 +60,14 @@ async function isStale(target: Target, request: Request, then: Preview): Promise
     if (error?.code !== 'stale' && error?.code !== 'not-found') throw error;
   });
   if (!now) return true;
-  const keyOf = (item: Touched): string => `${item.messageId} ${'state' in item && item.state === 'closed'}`;
+  const keyOf = (item: Touched): string =>
+    JSON.stringify([
+      item.messageId,
+      'state' in item && item.state === 'closed',
+      'mendedBody' in item && item.mendedBody,
+    ]);
   const still = new Set(touchedBy(now.shown).map(keyOf));
+  if (now.shown.outage?.since !== then.outage?.since) return true;
   return now.shown.isEmpty !== then.isEmpty || touchedBy(then).some((item) => !still.has(keyOf(item)));
 }
 

@@ -43,7 +43,7 @@ const ON_GROUPS = { ...NOTED, ...PACED, groups: TEXTS, filter: CHECKED_BELOW, wa
 const ON_LETTERS = { ...NOTED, filter: CHECKED_BELOW, max: MAX };
 
 const REQUESTS: Record<Action, Readonly<Record<string, Check>>> = {
-  retry: { ...ON_GROUPS, ...MENDING },
+  retry: { ...ON_GROUPS, ...MENDING, resend: FLAG },
   skip: ON_GROUPS,
   'dismiss-outage': { ...NOTED, ...PACED },
   pause: { ...NOTED, mapping: TEXT },

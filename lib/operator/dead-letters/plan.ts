@@ -5,7 +5,7 @@ import type { Target } from '../aws/target.js';
 import { type Carried, type Draft, endingOf, type Mend, type Run } from '../draft.js';
 import { problemOf } from '../errors.js';
 import { isFiltering, matcher } from '../filter.js';
-import { closedGroupIds } from '../groups/closed.js';
+import { markClosed, readClosures } from '../groups/closed.js';
 import { readCopies } from '../ledger/copies.js';
 import { checkMend } from '../mend.js';
 import { queuesOf, siteOf } from '../site.js';
@@ -44,7 +44,7 @@ export async function draftLetters(
   ]);
   const matches = matcher(filter);
   const matching = listed?.filter((letter) => matches(letter.groupId, letter)) ?? [];
-  const isClosed = (groupId: string): boolean => closed !== 'unknown' && closed.has(groupId);
+  const isClosed = (groupId: string): boolean => closed !== 'unknown' && closed.groupIds.has(groupId);
   const inClosed = [...new Set(matching.map(({ groupId }) => groupId).filter(isClosed))];
   const letters = matching.filter(({ groupId }) => action !== 'redrive' || !isClosed(groupId));
 
@@ -78,7 +78,11 @@ export async function draftLetters(
     },
     carryOut(run, unrecorded) {
       if (unrecorded) ledger?.fail('record', unrecorded);
-      return carryOut({ target, queues, mend, expected: listed ? Math.min(letters.length, max) : null }, request, run);
+      return carryOut(
+        { target, queues, mend, closed, expected: listed ? Math.min(letters.length, max) : null },
+        request,
+        run,
+      );
     },
   };
 }
@@ -89,9 +93,11 @@ function destination({ source, deadLetters }: Queues, request: LettersRequest): 
   return request.action === 'drain' ? `to ${request.file}` : `from ${deadLetters.name}`;
 }
 
-const closedGroups = (target: Target): Promise<NonNullable<Selection['closed']>> =>
+type Closed = NonNullable<Selection['closed']>;
+
+const closedGroups = (target: Target): Promise<Closed> =>
   siteOf(target)
-    .then(closedGroupIds)
+    .then(readClosures)
     .catch(() => 'unknown' as const);
 
 async function mendOf({ ledger }: Queues, request: LettersRequest): Promise<Mend | undefined> {
@@ -105,6 +111,7 @@ interface Planned {
   readonly target: Target;
   readonly queues: Queues;
   readonly mend: Mend | undefined;
+  readonly closed: Closed;
   readonly expected: number | null;
 }
 
@@ -135,7 +142,11 @@ async function carryOut(planned: Planned, request: LettersRequest, run: Run): Pr
   return { result, touched: moved.touched, mend: mend && { ...mend, before: mend.before ?? original } };
 }
 
-async function move({ target, queues, expected }: Planned, request: LettersRequest, run: Run): Promise<Redriven> {
+async function move(
+  { target, queues, closed, expected }: Planned,
+  request: LettersRequest,
+  run: Run,
+): Promise<Redriven> {
   const { action, filter = {}, max } = request;
   let hasWaited = false;
   const options: MoveOptions = {
@@ -156,8 +167,18 @@ async function move({ target, queues, expected }: Planned, request: LettersReque
   if (action === 'delete') return deleteLetters(queues, options);
   if (action === 'drain') return drainTo(queues, request.file, { ...options, anyQueue: request.anyQueue });
   const { rate, body: mendedBody, force } = request;
-  // A group may have closed since the plan was made.
-  return redrive(queues, { ...options, rate, mendedBody, force, closed: await closedGroups(target) });
+  const stay = eitherOf(closed, await closedGroups(target));
+  const moved = await redrive(queues, { ...options, rate, mendedBody, force, closed: stay });
+  const found = [...moved.obstacles].flatMap(([groupId, obstacle]) => (obstacle === 'closed' ? groupId : []));
+  // This only lets `groups` show them sooner, so it may fail.
+  if (stay !== 'unknown' && queues.ledger) await markClosed(queues.ledger.ledger, stay, found).catch(() => {});
+  return moved;
+}
+
+/** A group may have closed since the plan was made. If one has been opened since, the plan still said that its letters stay. */
+function eitherOf(planned: Closed, now: Closed): Closed {
+  if (planned === 'unknown' || now === 'unknown') return 'unknown';
+  return { ...now, groupIds: new Set([...planned.groupIds, ...now.groupIds]) };
 }
 
 function summaryOf(queues: Queues, request: LettersRequest, count: number, overtaken: readonly string[]): string[] {

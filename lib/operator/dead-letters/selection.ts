@@ -1,6 +1,7 @@
 import { SQS } from '../../../lambda/core/sqs.js';
 import { matcher } from '../filter.js';
 import { grouped } from '../grouped.js';
+import type { Closures } from '../groups/closed.js';
 import type { Filter } from '../types/index.js';
 import type { Diagnosed } from './diagnosis.js';
 import type { Letter } from './letter.js';
@@ -31,7 +32,7 @@ export interface Selection {
   /** Also the letters of other queues that share the dead-letter queue. */
   readonly anyQueue?: boolean | undefined;
   /** The groups to leave because they are closed. If that is `unknown`, any group that shows a parked letter may be. */
-  readonly closed?: ReadonlySet<string> | 'unknown' | undefined;
+  readonly closed?: Closures | 'unknown' | undefined;
 }
 
 export interface Choice {
@@ -58,8 +59,10 @@ export const wasCounted = ({ deadLetters }: Queues, { arrivedAt }: Letter): bool
 export function chooser(queues: Queues, selection: Selection): (letters: readonly Diagnosed[]) => Choice {
   const { closed } = selection;
   const choose = chooserByFilter(queues, selection);
-  const isClosed = ({ groupId, diagnosis }: Diagnosed): boolean | undefined =>
-    closed === 'unknown' ? diagnosis.reason === 'group-closed' : closed?.has(groupId);
+  const isClosed = ({ groupId, diagnosis, sourceId }: Diagnosed): boolean | undefined =>
+    closed === 'unknown'
+      ? diagnosis.reason === 'group-closed'
+      : closed && (closed.groupIds.has(groupId) || closed.groupOfHeld.has(sourceId));
   return (letters) => {
     const choice = choose(letters);
     const mayHaveMatches = choice.taken.length > 0 || letters.length === SQS.batchEntries;

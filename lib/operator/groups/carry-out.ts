@@ -79,7 +79,7 @@ async function onClosed(site: Site, closed: Head, request: GroupsRequest, run: R
   const { groupId, messageId } = closed;
   const unwoken = { groupId, messageId, followersLeft: 0, overruled: false };
   try {
-    const next = request.action === 'retry' ? await reopen(site, closed, request, run) : await open(site, closed);
+    const next = request.action === 'retry' ? await reopen(site, closed, request, run) : await open(site, closed, run);
     return typeof next === 'string' ? { ...unwoken, result: next } : next;
   } catch (cause) {
     return { ...unwoken, result: 'still-closed', cause };

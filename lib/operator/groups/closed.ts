@@ -1,3 +1,4 @@
+import { MAX_TIMEOUT_SECONDS } from '../../../lambda/core/deadline.js';
 import { currentWait, type History } from '../../../lambda/core/history.js';
 import { type Hold, holdId, parseHold, toNextHoldRow } from '../../../lambda/core/hold.js';
 import { type Ledger, listRows, readRows } from '../ledger/read-rows.js';
@@ -10,7 +11,7 @@ export interface StandingHold extends Hold {
 }
 
 /** A hold is written before its message's wait, but by the same invocation, and none lasts longer than this. */
-const LONGEST_INVOCATION_MS = 900_000;
+const LONGEST_INVOCATION_MS = MAX_TIMEOUT_SECONDS * 1000;
 
 /** A group that is being reopened is closed until its letters are back. */
 const isMarkedClosed = ({ closedAt, reopenWith }: Hold): boolean => closedAt !== undefined || reopenWith !== undefined;
@@ -43,9 +44,31 @@ export async function closedAmong(
   return [...holds.filter(isMarkedClosed), ...orphans];
 }
 
-/** The groups into which nothing should be redriven. */
-export async function closedGroupIds(site: Site): Promise<Set<string>> {
-  return new Set((await closedAmong(site, await listHolds(site.ports), [])).map(({ groupId }) => groupId));
+export interface Closures {
+  /** The groups into which nothing should be redriven. */
+  readonly groupIds: ReadonlySet<string>;
+  /** The group of each message that a hold names. If that message is a dead letter, its group is closed too. */
+  readonly groupOfHeld: ReadonlyMap<string, string>;
+}
+
+export async function readClosures(site: Site): Promise<Closures> {
+  const holds = await listHolds(site.ports);
+  return {
+    groupIds: new Set((await closedAmong(site, holds, [])).map(({ groupId }) => groupId)),
+    groupOfHeld: new Map(holds.map(({ messageId, groupId }) => [messageId, groupId])),
+  };
+}
+
+/** Records that these groups are closed. The backstop tells nobody when it takes a held message, but its letter shows it. */
+export async function markClosed(
+  ledger: Ledger,
+  { groupIds, groupOfHeld }: Closures,
+  found: readonly string[],
+): Promise<void> {
+  for (const [messageId, groupId] of groupOfHeld) {
+    if (groupIds.has(groupId) || !found.includes(groupId)) continue;
+    await changeHold(ledger, { groupId, messageId }, (hold) => ({ closedAt: ledger.clock.now(), ...hold }));
+  }
 }
 
 function hasLeft({ ports, inQueue }: Site, { since }: Hold, history: History): boolean {

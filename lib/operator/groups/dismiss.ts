@@ -1,6 +1,6 @@
 import { counted } from '../../../lambda/core/text.js';
 import type { Draft } from '../draft.js';
-import { inWords, partOf } from '../errors.js';
+import { inWords, OperatorError, partOf } from '../errors.js';
 import { iso, span } from '../times.js';
 import type { DismissRequest, GroupsResult } from '../types/index.js';
 import { carryOutAll } from './carry-out.js';
@@ -34,6 +34,12 @@ export async function draftDismissal(site: Site, { rate }: DismissRequest): Prom
   return {
     shown: { asOf: iso(clock.now()), isEmpty, summary, outage, groups: spared },
     async carryOut(run) {
+      if (run.signal.aborted)
+        return { result: { ...NO_GROUPS, ending: 'stopped', summary: ['Nothing was dismissed.'] }, touched: [] };
+      const current = isEmpty ? null : await outageState(ports);
+      if (current && current.since !== outage?.since) {
+        throw new OperatorError('stale', 'An outage has begun that this plan did not show. Nothing was changed.');
+      }
       const ended = isEmpty ? undefined : await dismissOutage(ports, spared.length > 0);
       if (!ended && spared.length === 0) return { result: { ...NO_GROUPS, summary: none }, touched: [] };
       if (spared.length > 0) run.onNotice(`The outage is dismissed. Waking ${counted(spared.length, 'spared group')}…`);

@@ -1,3 +1,6 @@
+// Retries or skips one message, and never another that leads its group by then. It is safe to kill at any moment, and to
+// repeat.
+
 import {
   fitsInTable,
   type Instruction,
@@ -9,7 +12,7 @@ import {
 import { listKey } from '../../../lambda/core/ledger.js';
 import { OperatorError } from '../errors.js';
 import { readRows } from '../ledger/read-rows.js';
-import { AT_ONCE, type Turns } from '../turns.js';
+import type { Turns } from '../turns.js';
 import type { Head } from './list.js';
 import type { Ports } from './ports.js';
 import { historyIn, waitOf } from './rows.js';
@@ -27,14 +30,6 @@ export interface Outcome extends Head, Waking {
 
 export interface Given extends Pending {
   readonly overruled: boolean;
-}
-
-/**
- * Retries or skips one message, and never another that leads its group by then. It returns when the handler has obeyed
- * or is about to. It is safe to kill at any moment, and to repeat.
- */
-export async function instruct(ports: Ports, head: Head, wish: Wish): Promise<Outcome> {
-  return carryOut(ports, head, await give(ports, head, wish), AT_ONCE);
 }
 
 /** The first half: writes the instruction, unless one is pending. Gives `undefined` if the message has moved on. */

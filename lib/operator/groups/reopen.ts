@@ -13,7 +13,7 @@ import { finalVerdict } from '../../../lambda/core/history.js';
 import type { Hold } from '../../../lambda/core/hold.js';
 import type { Run } from '../draft.js';
 import { OperatorError } from '../errors.js';
-import { readBodies } from '../ledger/copies.js';
+import { eraseCopies, readBodies } from '../ledger/copies.js';
 import { span } from '../times.js';
 import { changeHold, readHold, unlistDeparted } from './closed.js';
 import type { Head } from './list.js';
@@ -26,6 +26,7 @@ export interface Reopening {
   /** For the copy, if no letter of the held message is left. */
   readonly body?: string | undefined;
   readonly force?: boolean | undefined;
+  readonly resend?: boolean | undefined;
 }
 
 /** The copy's deduplication id is this and the held message's id. So within five minutes, a repeat sends no second. */
@@ -61,14 +62,20 @@ export async function reopen(site: Site, closed: Head, options: Reopening, run: 
   const parked = { groupId, replaced: [messageId, ...copies], since: arrived.since, ahead };
   await letters.redriveFollowers(parked, run, options.force ?? false);
   await unlistDeparted(ports, messageId);
+  await eraseCopies(ports, [messageId], false);
   await changeHold(ports, copy, toPlainHold);
   return copy;
 }
 
 /** Opens a closed group and leaves its letters. If a retry was killed midway, its copy is still to be skipped. */
-export async function open(site: Site, closed: Head): Promise<Head | 'opened' | 'moved-on'> {
+export async function open(site: Site, closed: Head, run: Run): Promise<Head | 'opened' | 'moved-on'> {
   const { hold } = await readHold(site.ports, closed.groupId);
   if (hold?.messageId !== closed.messageId) return 'moved-on';
+  if (hold.reopenWith !== undefined && originalOf(hold) === hold.messageId && site.inQueue > 0) {
+    // The copy may be on its way, and in an open group it would run.
+    const arrived = await copyAtHead(site, closed.groupId, run);
+    return arrived ? open(site, { groupId: closed.groupId, messageId: arrived.messageId }, run) : 'moved-on';
+  }
   const isCopyThere = await isCopyHeld(site, hold);
   await unlistDeparted(site.ports, originalOf(hold));
   if (!(await changeHold(site.ports, closed, isCopyThere ? toPlainHold : () => undefined))) return 'moved-on';
@@ -85,14 +92,16 @@ export async function checkReopenable(site: Site, closed: Head, { body }: Reopen
 }
 
 /** Sends none while an earlier run's copy may still be in the queue, since both would run. */
-async function sendCopy(site: Site, held: Head, { body, force }: Reopening, { signal }: Run): Promise<void> {
+async function sendCopy(site: Site, held: Head, { body, resend }: Reopening, { signal }: Run): Promise<void> {
   const { ports, letters, inQueue } = site;
   const { groupId, messageId } = held;
   const { ids, content: letter } = await letters.look(held, signal);
   const earlier = (await readNotes(ports, messageId)).copies.at(-1);
-  if (earlier && inQueue > 0 && !ids.includes(earlier) && !force) return;
+  if (earlier && inQueue > 0 && !ids.includes(earlier) && !resend) return;
 
-  const content = letter ?? (body === undefined ? undefined : { body });
+  // A mend lasts until its message is settled, and the copy has no instruction yet that could carry it.
+  const { mendedBody } = await readBodies(ports, messageId);
+  const content = letter ? { ...letter, body: mendedBody ?? letter.body } : body !== undefined && { body };
   if (!content) throw await noLetter(site, held);
   const reopenWith = COPY_OF + messageId;
   // The backstop takes a whole batch, so a letter ahead can be as new as the held one's, and may have succeeded.
@@ -129,6 +138,7 @@ async function noLetter({ ports, command }: Site, held: Head): Promise<OperatorE
   const { groupId, messageId } = held;
   const stored = (await readBodies(ports, messageId)).body !== null;
   const steps = [
+    "If another tool redrove it, it is now among the group's dead letters under a new id. Then skip, and redrive those.",
     ...(stored
       ? ['The ledger has its body, though not its attributes. To save that:']
       : ['The ledger has no copy of its body.']),
@@ -159,6 +169,6 @@ async function copyAtHead({ ports }: Site, groupId: string, run: Run): Promise<H
     run.signal.throwIfAborted();
   }
   throw new Error(
-    `Its copy has not reached the handler within ${span(PATIENCE_MS)}. Check that the consumer runs. If the copy is lost, pass --force to send another.`,
+    `Its copy has not reached the handler within ${span(PATIENCE_MS)}. Check that the consumer runs. If the copy is lost, "groups retry --resend" sends another. If it was only late, both then run.`,
   );
 }

@@ -14,7 +14,7 @@ interface Paced {
 interface Mending {
   /** A body in place of the message's own. It needs one group, or one id. */
   readonly body?: string | undefined;
-  /** Takes a body that is not JSON although the original was, and reopens a group although a letter or copy is missing. */
+  /** Takes a body that is not JSON although the original was, and reopens a group although a follower's letter is missing. */
   readonly force?: boolean | undefined;
 }
 
@@ -24,6 +24,8 @@ export interface GroupsRequest extends Noted, Paced, Mending {
   /** Each must be stuck and meet the filter, or no plan is made. A closed group must be named, or its state be. */
   readonly groups?: readonly string[] | undefined;
   readonly filter?: GroupFilter | undefined;
+  /** To reopen a group, sends another copy of its held message. If an earlier retry's copy is still on its way, both run. */
+  readonly resend?: boolean | undefined;
   /** Waits for the end of each run or skip. */
   readonly wait?: boolean | undefined;
 }

@@ -134,7 +134,7 @@ function update(entry: Entry, fields: Partial<Change>): void {
 
 async function run(entry: Entry, note?: string, evenIfStale = false): Promise<Stage> {
   const { signal } = entry.stopper;
-  if (!evenIfStale && (await entry.plan.isStale()) && !signal.aborted) return { name: 'stale' };
+  if (!evenIfStale && (await entry.plan.isStale())) return { name: 'stale' };
   const { ending, summary, notes, problem } = await entry.plan.apply({
     note,
     signal,

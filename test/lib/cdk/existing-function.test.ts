@@ -3,7 +3,15 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { Vpc } from 'aws-cdk-lib/aws-ec2';
 import { Repository } from 'aws-cdk-lib/aws-ecr';
 import { Role } from 'aws-cdk-lib/aws-iam';
-import { Code, DockerImageCode, DockerImageFunction, Function as Lambda, Runtime } from 'aws-cdk-lib/aws-lambda';
+import {
+  Alias,
+  Code,
+  DockerImageCode,
+  DockerImageFunction,
+  Function as Lambda,
+  Runtime,
+  Version,
+} from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { LogGroup, LogGroupClass } from 'aws-cdk-lib/aws-logs';
 import { CfnPipe } from 'aws-cdk-lib/aws-pipes';
@@ -104,6 +112,12 @@ test.each([
   ['entry beside it', {}, { entry: ENTRY }, /entry cannot change the existing function/],
   ['settings of a function', {}, { memorySize: 1024, logRetention: 1 }, /memorySize, logRetention cannot change/],
   ['an imported one', {}, ({ stack }) => ({ function: Lambda.fromFunctionArn(stack, 'F', ARN) }), /not a Function of/],
+  [
+    'an alias of a fixed version',
+    {},
+    ({ fn }) => ({ function: new Alias(fn, 'A', { aliasName: 'a', version: new Version(fn, 'One', { lambda: fn }) }) }),
+    /fixed version/,
+  ],
   ['two aliases', {}, ({ fn }) => ({ function: fn.addAlias('a'), alias: { name: 'b' } }), /is an alias already/],
   ['one of another stack', {}, () => ({ function: existing().fn }), /function is in the stack Shop/],
   ['bodies kept behind the prop', { environment: { UNJAM_KEEP_BODIES: 'true' } }, {}, /sets UNJAM_KEEP_BODIES/],

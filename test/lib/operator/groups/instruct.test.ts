@@ -1,9 +1,10 @@
 import { follow } from '../../../../lib/operator/groups/follow.js';
-import { give, instruct } from '../../../../lib/operator/groups/instruct.js';
+import { carryOut, give } from '../../../../lib/operator/groups/instruct.js';
 import { instructAll } from '../../../../lib/operator/groups/instruct-all.js';
 import { AT_ONCE } from '../../../../lib/operator/turns.js';
 import { RETRY, SKIP, stage } from './support.js';
 
+const instruct = async (ports, head, wish) => carryOut(ports, head, await give(ports, head, wish), AT_ONCE);
 const second = ({ at }) => Math.floor(at);
 
 describe('an instruction', () => {
