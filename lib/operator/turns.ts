@@ -8,8 +8,6 @@ export interface Turns {
   take<T>(calls: () => Promise<T>): Promise<T>;
 }
 
-export const AT_ONCE: Turns = { mayWake: async () => {}, take: (calls) => calls() };
-
 /** A function whose calls resolve no faster than `perSecond`. */
 export function pacer(clock: Clock, perSecond = Number.POSITIVE_INFINITY): () => Promise<void> {
   let nextAt = 0;

@@ -36,7 +36,7 @@ describe.each([
   });
 
   test('is no instruction and no outage', async () => {
-    const ids = (id) => [`instruction#${id}`, 'outage#simulated.fifo', 'success#simulated.fifo'];
+    const ids = (id) => [`instruction#${id}`, 'outage#simulated.fifo'];
     const { dead, finished, of } = await withDamage(json, ids);
     expect({ dead, finished, runs: of('a1').runs }).toEqual({ dead: ['a1'], finished: ['b1', 'b2', 'a2'], runs: 3 });
   });
