@@ -39,6 +39,13 @@ function lossOf({ fate, verdict, resentAtSeconds }) {
   return LIMITS.includes(verdict.reason) ? 'given up' : verdict.reason === 'group-closed' ? 'parked' : undefined;
 }
 
+/**
+ * Its group's row could not be cleared, and it had no receive left on which to try again. The group then closes although
+ * the message was settled. docs/strict-order.md has this limit: "In doubt, a group closes".
+ */
+const leftInDoubt = ({ receives, endedAtSeconds }, { maxReceiveCount, faults }) =>
+  receives === maxReceiveCount && isFailing(faults.aws, 'PutItem', endedAtSeconds);
+
 /** When an operator's skip may have opened this group. One that was killed has not reported what it did. */
 const openingsOf = (group, { steps, simulation }) =>
   steps.flatMap(({ action, groupId, atSeconds }, place) => {
@@ -74,8 +81,10 @@ export const HOLDS = {
   'nothing runs past a hold that was sent again': nothingRunsPast('resent'),
 
   /** So not for a redelivery, and not after a success, a rule or a skip has settled the held message. */
-  *'a group closes only behind a message that left unsettled'({ messages }, { simulation, lettersOf }) {
-    const losses = simulation.messages.map(lossOf);
+  *'a group closes only behind a message that left unsettled'({ messages, settings }, { simulation, lettersOf }) {
+    const losses = simulation.messages.map((message) =>
+      leftInDoubt(message, settings) ? 'in doubt' : lossOf(message),
+    );
     for (const [index, letters] of lettersOf.entries()) {
       if (!letters.some((letter) => reasonOf(letter) === 'group-closed')) continue;
       const isCause = ({ group }, other) =>
@@ -100,7 +109,8 @@ export const HOLDS = {
     const { messages, closedGroups } = happened.simulation;
     for (const { index } of barsOf(scenario, happened)) {
       const { groupId, fate } = messages[index];
-      if (fate === 'held' || messages.some((other) => other.groupId === groupId && lossOf(other))) continue;
+      const mayClose = (other) => other.groupId === groupId && (lossOf(other) || leftInDoubt(other, scenario.settings));
+      if (fate === 'held' || messages.some(mayClose)) continue;
       yield closedGroups.includes(groupId) ? `the group of #${index + 1} is left closed` : REACHED;
     }
   },
