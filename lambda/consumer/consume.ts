@@ -81,7 +81,7 @@ async function readLedger(
     ...holds.rowIds(received.map(([head]) => head)),
   ]);
   outage.row.open(rows);
-  const known = groups.filter(([head]) => holds.open(head, rows));
+  const known = groups.filter((group) => holds.open(group, rows));
   return { groups: known, unread: [...unread, ...groups.filter((group) => !known.includes(group))] };
 }
 

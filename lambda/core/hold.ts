@@ -2,7 +2,7 @@
 // row for its group, which outlasts the message.
 
 import { listKey, type Row } from './ledger.js';
-import { count, optional, parseRow, type Shape, text } from './shape.js';
+import { count, listOf, optional, parseRow, type Shape, text } from './shape.js';
 
 /** While this stands, no later message of the group runs. Times are epoch milliseconds. */
 export interface Hold {
@@ -12,6 +12,11 @@ export interface Hold {
   readonly since: number;
   /** The held message's last error. */
   readonly error: string;
+  /**
+   * The ids of the messages before it in its batch, which were settled. If Lambda never gets to delete them, the backstop
+   * puts them among the group's dead letters, and they must not be taken for followers.
+   */
+  readonly earlier?: readonly string[];
   /** When the handler found that the message had left the queue unsettled. Later ones are dead-lettered from then on. */
   readonly closedAt?: number;
   /**
@@ -27,6 +32,7 @@ const HOLD: Shape<Hold> = {
   sequenceNumber: text,
   since: count,
   error: text,
+  earlier: optional(listOf(text)),
   closedAt: optional(count),
   reopenWith: optional(text),
 };

@@ -67,9 +67,10 @@ function simulatedLetters({ queue, deadLetterQueue }: World, isAlive: () => bool
         }),
       ),
     send: (message) => call(() => queue.send(message).id),
-    async redriveFollowers({ groupId, replaced, ahead, since }) {
+    async redriveFollowers({ groupId, replaced, ahead, earlier, since }) {
       const moveSome = (front: ReceivedMessage[], remove: (letter: ReceivedMessage) => void): boolean => {
-        const parked = front.filter((one) => (ahead ? !ahead.includes(one.deduplicationId) : one.sentAt >= since));
+        const later = front.filter((one) => (ahead ? !ahead.includes(one.deduplicationId) : one.sentAt >= since));
+        const parked = later.filter(({ deduplicationId }) => !earlier.includes(deduplicationId));
         for (const letter of parked) {
           const copy = { groupId, ...contentOf(letter), deduplicationId: `redrive-${letter.deduplicationId}` };
           if (!replaced.includes(letter.deduplicationId)) queue.send(copy);

@@ -51,12 +51,12 @@ export function parkedLetters(readQueues: () => Promise<Queues>): ParkedLetters 
       return String((await unthrottled(clock, () => sqs.send(command))).MessageId);
     },
 
-    async redriveFollowers({ groupId, replaced, ahead, since }, { signal, onProgress }, force) {
+    async redriveFollowers({ groupId, replaced, ahead, earlier, since }, { signal, onProgress }, force) {
       const queues = await readQueues();
       const group = [groupId];
       const moved = await redrive(queues, {
         filter: ahead ? { group } : { group, since },
-        except: ahead,
+        except: [...(ahead ?? []), ...earlier],
         signal,
         replaced,
         onProgress: (done) =>

@@ -26,6 +26,8 @@ export interface Parked {
   readonly replaced: readonly string[];
   /** The letters ahead of its own, which have nothing to do with the hold. Absent if it has no letter. */
   readonly ahead: readonly string[] | undefined;
+  /** Messages that were settled before the held one ran. The backstop can put their letters behind its own. */
+  readonly earlier: readonly string[];
   /** When the hold began, in epoch milliseconds. Without `ahead`, this tells older letters from the followers. */
   readonly since: number;
 }

@@ -59,7 +59,13 @@ export async function reopen(site: Site, closed: Head, options: Reopening, run: 
   // Another operator has put the letters back. The message that is held now may be a later one.
   if (arrived.reopenWith === undefined) return copies.includes(copy.messageId) ? copy : 'moved-on';
 
-  const parked = { groupId, replaced: [messageId, ...copies], since: arrived.since, ahead };
+  const parked = {
+    groupId,
+    replaced: [messageId, ...copies],
+    since: arrived.since,
+    ahead,
+    earlier: arrived.earlier ?? [],
+  };
   await letters.redriveFollowers(parked, run, options.force ?? false);
   await unlistDeparted(ports, messageId);
   await eraseCopies(ports, [messageId], false);

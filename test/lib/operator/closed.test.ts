@@ -97,6 +97,20 @@ test('a message that succeeded, and that the backstop took along with the held o
   expect([applied, deadLetterQueue.receive(10)]).toMatchObject([inA(['bad', '3']), [{ body: 'succeeded' }]]);
 });
 
+test("nor is one whose letter the backstop put behind the held one's", async () => {
+  const { unjam, send, pass, applied, world, queue, deadLetterQueue } = setUp(HOLD, { retentionSeconds: RETENTION });
+  const { id } = queue.send({ groupId: 'a', body: '1', deduplicationId: 'first' });
+  send('a', 'bad', '3');
+  await pass(RETENTION);
+  deadLetterQueue.send({ groupId: 'a', body: '1', deduplicationId: id, sourceArn: queue.arn });
+  await pass(2);
+  world.mended = true;
+
+  expect(await unjam('groups retry a --yes --wait')).toMatchObject({ code: 0 });
+  await pass(10);
+  expect([applied, deadLetterQueue.receive(10)]).toMatchObject([inA(['1', 'bad', '3']), [{ body: '1' }]]);
+});
+
 test('a retry that was left until its copy was dead-lettered too is refused, with the steps by hand', async () => {
   const { unjam, pass, applied, world } = await closed();
   world.mended = true;
