@@ -1,7 +1,7 @@
 // Keeps each group's hold on record for as long as its message is unsettled. `policy/closed-groups.ts` says why.
 
 import { isLastReceive } from '../policy/budget.js';
-import { endsHold, holdFor, holdToRecord } from '../policy/closed-groups.js';
+import { endsHold, holdNaming, holdToRecord } from '../policy/closed-groups.js';
 import type { Decision, Messages } from '../policy/outcomes.js';
 import { handBackAfterFault } from './hand-back.js';
 import type { Invocation, Uses } from './invocation.js';
@@ -37,8 +37,9 @@ export async function protectHeld(
 ): Promise<boolean> {
   for (const message of group) {
     const { state } = message.history;
-    if (state.name !== 'held' || holds.on(message)) continue;
-    return holds.write(message, holdFor(message, state.verdict.error, platform.clock.now()), deadline.readUntil);
+    const hold =
+      state.name === 'held' && holdNaming(message, holds.on(message), state.verdict.error, platform.clock.now());
+    if (hold) return holds.write(message, hold, deadline.readUntil);
   }
   return true;
 }
@@ -59,7 +60,7 @@ export async function protectRun(
   const isAtRisk = consumer.policy.otherwise.whenExhausted === 'hold' && isLastReceive([head], platform.limits);
   if (standing ? standing.messageId !== head.id : !isAtRisk) return true;
 
-  const hold = standing ?? holdFor(head, 'it was not settled on its last receive', now);
+  const hold = holdNaming(head, standing, 'it was not settled on its last receive', now) ?? standing;
   // The run needs time too.
   const isStored = await holds.write(head, hold, now + (deadline.workUntil - now) / 4);
   return isStored || isLastReceive(messages, platform.limits);

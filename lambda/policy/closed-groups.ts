@@ -27,17 +27,25 @@ export function holdToRecord(
   standing: Hold | undefined,
   now: number,
 ): Hold | undefined {
-  const closes = decision.outcome === 'dead-letter' && decision.closesGroup;
-  if (decision.outcome !== 'hold' && !closes) return undefined;
-  const hold = holdFor(message, decision.verdict.error, now);
-  if (!standing) return closes ? { ...hold, closedAt: now } : hold;
-  if (isReplacement(message, standing))
-    return { ...standing, messageId: hold.messageId, sequenceNumber: hold.sequenceNumber };
-  return closes && !standing.closedAt && !isEarlier(message, standing) ? { ...standing, closedAt: now } : undefined;
+  if (decision.outcome === 'hold') return holdNaming(message, standing, decision.verdict.error, now);
+  if (decision.outcome !== 'dead-letter' || !decision.closesGroup) return undefined;
+  const renamed = holdNaming(message, standing, decision.verdict.error, now);
+  if (renamed) return { closedAt: now, ...renamed };
+  return standing && !standing.closedAt && !isEarlier(message, standing) ? { ...standing, closedAt: now } : undefined;
 }
 
-export function holdFor({ id, sequenceNumber }: Delivery, error: string, now: number): Hold {
-  return { messageId: id, sequenceNumber, since: now, error };
+/** The hold to write so that the row names `message`. One that stands stays as it is, unless this is its copy. */
+export function holdNaming(
+  message: Delivery,
+  standing: Hold | undefined,
+  error: string,
+  now: number,
+): Hold | undefined {
+  const { id: messageId, sequenceNumber } = message;
+  if (!standing) return { messageId, sequenceNumber, since: now, error };
+  return isReplacement(message, standing) && standing.messageId !== messageId
+    ? { ...standing, messageId, sequenceNumber }
+    : undefined;
 }
 
 /** For a message that `decision` has settled. The queue's limits end no hold. */
