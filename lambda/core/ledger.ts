@@ -31,7 +31,10 @@ export function mayReplace(stored: Row | undefined, row: Row): boolean {
 /** `waiting` lists the heads that wait in the queue, `dead` the messages that have a verdict, and `holds` the holds. */
 export type List = 'waiting' | 'dead' | 'holds' | 'instructions';
 
-/** One key of an index takes 1,000 writes a second, and an outage can bring more. */
+/**
+ * One key of an index takes 1,000 write units a second, of 1 KB each. A waiting row with ten receipt handles has 3.5 KB,
+ * so that is about 250 rows, and an outage can bring more.
+ */
 const SHARDS = 8;
 
 /** The index's partition key for a group, such as `orders.fifo#waiting#3`. */
