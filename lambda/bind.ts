@@ -1,7 +1,7 @@
 import type { Consumer } from './consumer/invocation.js';
 import type { BoundHook } from './core/delivery.js';
 import type { Abortable } from './core/user-code.js';
-import { BodyReader, toMessage } from './message.js';
+import { BodyReader, bodyOf, toMessage } from './message.js';
 import { toPolicy } from './policy/policy.js';
 import type { BatchFunction, FifoHandlerOptions, Hook } from './types.js';
 
@@ -29,7 +29,14 @@ export function bind<Data>(
   };
 
   return {
-    run: readAndRun,
+    run(deliveries, context) {
+      if (options.schema || options.parse) return readAndRun(deliveries, context);
+      // With neither, the handler's signature makes `Data` a string.
+      return run(
+        deliveries.map((delivery) => toMessage(delivery, bodyOf(delivery) as Data)),
+        context,
+      );
+    },
     takesBatches,
     hooks: {
       onRetry: bindHook(options.onRetry),

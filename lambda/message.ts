@@ -6,7 +6,7 @@ import { textOf } from './errors/index.js';
 import { validate } from './schema.js';
 import type { FifoHandlerOptions, Message, Parse } from './types.js';
 
-const bodyOf = ({ body, instruction }: Delivery): string => instruction?.body ?? body;
+export const bodyOf = ({ body, instruction }: Delivery): string => instruction?.body ?? body;
 
 export function toMessage<Data>(delivery: Delivery, data: Data): Message<Data> {
   const { id, groupId, attributes, record } = delivery;

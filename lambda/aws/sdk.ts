@@ -1,5 +1,5 @@
-// Not `{ createRequire }`, since a bundle's banner often declares that very name at its top level.
-import * as nodeModule from 'node:module';
+// Under another name, since a bundle's banner often declares `createRequire` at its top level.
+import { createRequire as makeRequire } from 'node:module';
 import { describe } from '../errors/index.js';
 
 // Each name is spelt out in an `import()`, so that a bundler can find it.
@@ -17,7 +17,7 @@ function lazily<Sdk extends object>(name: string, importIt: () => Promise<Sdk>):
 
 async function load<Sdk extends object>(name: string, importIt: () => Promise<Sdk>): Promise<Sdk> {
   const isEsModule = typeof __filename === 'undefined';
-  const requireHere = (): NodeJS.Require => nodeModule.createRequire(isEsModule ? `${process.cwd()}/` : __filename);
+  const requireHere = (): NodeJS.Require => makeRequire(isEsModule ? `${process.cwd()}/` : __filename);
   // Bundled into an ES module, the SDK still calls `require` for Node's own modules, and finds none.
   if (isEsModule) globalThis.require ??= requireHere();
   try {

@@ -1,5 +1,6 @@
 import { replaceIn } from '../core/delivery.js';
 import type { Ending } from '../core/ending.js';
+import { NO_HISTORY } from '../core/history.js';
 import { decideFreeRun, decideSuccess, ownFailureOf } from '../policy/after-run.js';
 import { halved, lanesThatFit } from '../policy/lanes.js';
 import type { Decided, Messages, Tracked, Turn } from '../policy/outcomes.js';
@@ -12,11 +13,12 @@ export async function attempt(invocation: Invocation, messages: Messages, turn: 
   const { calls, consumer, deadline, ledger, memory, outage, report, supervisor } = invocation;
 
   const started = turn.isWatched ? await recordStart(invocation, messages[0]) : messages[0];
-  const health = await outage.checkBeforeRun(started);
+  const health = consumer.hooks.healthCheck && (await outage.checkBeforeRun(started));
   const hasLostTime = turn.hasPaused || calls.hasRepeated || supervisor.hasRunOtherCode;
   const startedAt = memory.stamp();
   const ending = await run(invocation, [started]);
-  const head = after(started, { type: 'run-ended', hasTimedOut: ending.kind === 'timed-out' });
+  const isUneventful = ending.kind === 'returned' && started.history === NO_HISTORY;
+  const head = isUneventful ? started : after(started, { type: 'run-ended', hasTimedOut: ending.kind === 'timed-out' });
 
   const mayBeKilled = turn.lanes > 1 && checkLoad(invocation, turn, ending) && ledger.isOnRecordUpTo(head);
   if (ending.kind === 'returned')

@@ -8,6 +8,7 @@ import { attempt } from './attempt.js';
 import { type HandBack, handBack, handBackAfterFault } from './hand-back.js';
 import { type Invocation, situationOf, type Uses } from './invocation.js';
 import { protectRun, settleWithHold } from './keep-holds.js';
+import { settle } from './settle.js';
 import { callShared, sharedCallFor } from './shared-call.js';
 
 /** A group goes on in order until one of its messages is handed back, which takes its followers along. */
@@ -34,7 +35,8 @@ export async function takeTurn(
     (hold && decideUnderHold(situationOf(invocation, messages), head, hold));
   if (decided) return carryOut(invocation, messages, decided);
 
-  if (!(await protectRun(invocation, messages))) return { handBack: handBackAfterFault(invocation, messages) };
+  if (invocation.consumer.policy.canHold && !(await protectRun(invocation, messages)))
+    return { handBack: handBackAfterFault(invocation, messages) };
   const notNow = decideNotToStart(startFacts(invocation, plan, messages, turn));
   if (notNow) return carryOut(invocation, messages, notNow);
 
@@ -47,7 +49,7 @@ export async function takeTurn(
 }
 
 async function carryOut(invocation: Invocation, messages: Messages, decision: Decision): Promise<AfterTurn> {
-  const result = await settleWithHold(invocation, messages, decision);
+  const result = await (invocation.consumer.policy.canHold ? settleWithHold : settle)(invocation, messages, decision);
   if (result !== 'settled') return { handBack: result };
   // Even a settled message comes back while its run or hook is a runaway, so that no follower can overtake that work. On
   // its last receive the backstop then takes it, with any follower that is on its own last: a lesser harm than disorder.
