@@ -33,8 +33,9 @@ function metLimit(scenario, { fate, verdict, receives, endedAtSeconds }, sentAtS
   const { maxReceiveCount, retentionSeconds, timeoutSeconds } = scenario.settings;
   if (verdict.reason === 'retention') return endedAtSeconds - sentAtSeconds + timeoutSeconds > retentionSeconds * 0.4;
   const waitsOpenly = isOpenEnded(scenario) || uses(scenario, 'later') || mayHold(scenario) || mayBeSpared(scenario);
-  // An open-ended wait that turns into a hold leaves that a tenth of the receives, or one for each half day.
-  const forHold = fate === 'held' ? Math.max(maxReceiveCount / 10, retentionSeconds / 43_200) : 0;
+  // An open-ended wait that turns into a hold leaves that a tenth of the receives, or one for each half day. It
+  // leaves whole receives, and one more for the operator's retry.
+  const forHold = fate === 'held' ? Math.ceil(Math.max(maxReceiveCount / 10, retentionSeconds / 43_200)) + 1 : 0;
   return receives + (waitsOpenly ? neededReceives(scenario) + forHold : 0) >= maxReceiveCount;
 }
 
