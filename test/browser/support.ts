@@ -39,13 +39,18 @@ export async function startQueue(options = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'unjam-test-'));
   const ran = [];
   const calls = [];
+  const underWay = new Set();
   const stack = await startStack({
     entry: join(__dirname, 'handler.ts'),
     keepBodies: true,
     // A retry waits this long after the message's last run.
     timeoutSeconds: 4,
     environment: { REPAIRED: join(folder, 'repaired') },
-    onEvent: (event) => event.type === 'log' && ran.push(...[parseJsonLine(event.line)?.ran ?? []].flat()),
+    onEvent(event) {
+      if (event.type === 'log') ran.push(...[parseJsonLine(event.line)?.ran ?? []].flat());
+      if (event.type === 'delivered') underWay.add(event.invocation);
+      if (event.type === 'returned' || event.type === 'failed') underWay.delete(event.invocation);
+    },
     ...options,
   });
   cleanUps.push(() => rmSync(folder, { recursive: true }), stack.stop);
@@ -67,6 +72,8 @@ export async function startQueue(options = {}) {
     async hold(groupId, ...bodies) {
       send(groupId, ...bodies);
       await until(async () => (await colleague.groups({ group: [groupId], state: 'held' })).groups.length === 1);
+      // The handler records the hold first, and then makes its last calls.
+      await until(() => underWay.size === 0);
     },
     repair: () => writeFileSync(join(folder, 'repaired'), ''),
     /** Each is a group, a body and an error. */
