@@ -5,7 +5,7 @@ import { eventually } from './support/eventually.js';
 import { logOf, runsIn } from './support/logs.js';
 import { orders, outcomeOf, send } from './support/orders.js';
 import { resultOf } from './support/programs.js';
-import { deployed } from './support/stack.js';
+import { deployed, setVariable } from './support/stack.js';
 
 const stack = deployed('groups', { entry: 'test/localstack/handlers/strict.ts', timeout: 12, visibilityTimeout: 15 });
 const folder = mkdtempSync(join(tmpdir(), 'unjam-groups-'));
@@ -29,9 +29,10 @@ async function retry(ids: readonly string[], headId: string, ...options: string[
 }
 
 test('nothing runs behind a held event, other groups go on, and after retry all 14 are applied in order', async () => {
-  const events = orders(14, { 2: 'at-first' });
+  const events = orders(14, { 2: 'bug' });
   const ids = [...(await send(stack, events.slice(0, 10))), ...(await send(stack, events.slice(10, 12)))];
   await listed({ state: 'held', error: 'Error: event 2 asked to fail' });
+  await setVariable(stack, 'BUG_IS_FIXED', 'true');
   ids.push(...(await send(stack, events.slice(12))), ...(await send(stack, [{ number: 99, group: 'b' }])));
   await eventually(async () => expect((await runsOf(ids)).map(({ number }) => number)).toEqual([1, 2, 2, 99]));
 
@@ -55,7 +56,7 @@ test.each(['not-in-the-schema', 'hang', 'crash'])(
 );
 
 test('skip gives exactly one dead letter, and the rest run in order', async () => {
-  const ids = await send(stack, orders(4, { 2: 'at-first' }));
+  const ids = await send(stack, orders(4, { 2: 'always' }));
   await listed({ state: 'held' });
   await onStack('groups', 'skip', 'a', '--yes', '--wait');
 

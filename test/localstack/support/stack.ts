@@ -65,6 +65,16 @@ export async function setMapping(UUID: string, State: 'Enabled' | 'Disabled'): P
   await eventually(async () => expect(await lambda.getEventSourceMapping({ UUID })).toMatchObject({ State }));
 }
 
+/** Changes the function's environment, which starts new processes as a deploy does. */
+export async function setVariable({ functionName: FunctionName }: Stack, name: string, value: string): Promise<void> {
+  const { Environment } = await lambda.getFunctionConfiguration({ FunctionName });
+  const Variables = { ...Environment?.Variables, [name]: value };
+  await lambda.updateFunctionConfiguration({ FunctionName, Environment: { Variables } });
+  await eventually(async () =>
+    expect(await lambda.getFunctionConfiguration({ FunctionName })).toMatchObject({ LastUpdateStatus: 'Successful' }),
+  );
+}
+
 async function partsOf(StackName: string): Promise<Partial<Stack>> {
   const { Stacks } = await cloudFormation.describeStacks({ StackName });
   const { StackResources } = await cloudFormation.describeStackResources({ StackName });
