@@ -68,16 +68,21 @@ describe('an integer that a number cannot hold', () => {
     fc.assert(fc.property(fc.json({ stringUnit: 'binary' }), agrees), { seed: 1, numRuns: 200 });
   });
 
-  test('is all that loads the exact parser', () => {
-    const loaded = jest.fn();
-    jest.isolateModules(() => {
-      jest.doMock('lossless-json', () => loaded() ?? jest.requireActual('lossless-json'));
-      const fresh = require('sqs-unjam');
-      fresh.parseJson(`{"id":"${ID}","at":1798761600000,"share":0.30000000000000004}`);
-      expect(loaded).toHaveBeenCalledTimes(0);
-      fresh.parseJson(ID);
-      expect(loaded).toHaveBeenCalledTimes(1);
-    });
+  test.each([
+    ['digits', `[${ID}]`],
+    ['a quote', `", ${ID}`],
+    ['a backslash at its end', `${ID} \\`],
+    ['a mebibyte of escapes', '"'.repeat(500_000)],
+  ])('leaves alone a text with %s, as a key and as a value', (_, text) => {
+    const json = `{"before":-1.5e-3,${JSON.stringify(text)}:${JSON.stringify(text)},"id":${ID}}`;
+    const { before, id, ...rest } = parseJson(json);
+    expect([before, id === BigInt(ID), rest]).toEqual([-0.0015, true, { [text]: text }]);
+  });
+
+  test('does not make a malformed number pass', () => {
+    for (const number of ['01', '1.', '1e', '1-2', '--1']) {
+      expect(() => parseJson(`[${ID},${number}]`)).toThrow(InvalidBody);
+    }
   });
 });
 

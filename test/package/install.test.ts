@@ -59,15 +59,10 @@ describe.each([
       expect(await run('npx tsx --test --test-reporter tap test/orders.test.ts')).toContain('# pass 1');
     });
 
-    test('synthesises, and its bundle holds nothing but its handler, its schema, the consumer and its JSON parser', async () => {
+    test('synthesises, and its bundle holds nothing but its handler, its schema and the consumer', async () => {
       expect(await run('npx cdk synth --no-notices')).toContain('ReportBatchItemFailures');
       const { sources } = JSON.parse(readFileSync(join(project.asset(), 'index.js.map')));
-      const allowed = [
-        'sqs-unjam/dist/lambda/index.mjs',
-        'node_modules/lossless-json',
-        'node_modules/zod',
-        'lambda/orders.ts',
-      ];
+      const allowed = ['sqs-unjam/dist/lambda/index.mjs', 'node_modules/zod', 'lambda/orders.ts'];
       const origins = sources.map((path) => allowed.find((origin) => path.includes(origin)) ?? path);
       expect(new Set(origins)).toEqual(new Set(allowed));
     });

@@ -20,7 +20,7 @@ export function project() {
   for (const name of ['package.json', 'dist/lambda']) {
     cpSync(join(ROOT, name), join(folder, 'node_modules/sqs-unjam', name), { recursive: true });
   }
-  for (const name of ['@aws-sdk', 'esbuild', 'lossless-json', '.bin']) {
+  for (const name of ['@aws-sdk', 'esbuild', '.bin']) {
     symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name));
   }
   return folder;

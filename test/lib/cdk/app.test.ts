@@ -45,13 +45,13 @@ describe('cdk synth, with no credentials and no Docker', () => {
     expect(cdkJson).toMatchObject({ notices: false, versionReporting: false, context: { 'cli-telemetry': false } });
   });
 
-  test('bundles lambda/ and its JSON parser alone: nothing of the CDK, the command line or the SDK', () => {
+  test('bundles lambda/ alone: nothing of the CDK, the command line or the SDK', () => {
     expect(readdirSync(asset)).toEqual(['index.js', 'index.js.map']);
     const { sources } = json(asset, 'index.js.map');
     expect(sources).toContainEqual(expect.stringMatching(/\/lambda\/handler\.ts$/));
     const library = readdirSync(join(ROOT, 'lambda'), { recursive: true }).map((name) => name.replaceAll('\\', '/'));
     const others = sources.filter((source) => !library.some((name) => source.endsWith(`/lambda/${name}`)));
-    expect(others.filter((source) => !source.includes('/lossless-json/'))).toEqual([]);
+    expect(others).toEqual([]);
   });
 
   test("gives a bundle that handles a message with the template's variables, where no SDK is installed", async () => {

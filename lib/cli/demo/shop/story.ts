@@ -1,7 +1,7 @@
 // What goes wrong in the shop of `unjam demo --ui`.
-import { stringify } from 'lossless-json';
 import type { PastLetter } from '../../../local/past-letters.js';
 import type { NewMessage } from '../../../model/message.js';
+import { jsonBody } from '../../../producer/json-body.js';
 import { addressError, declinedCard, type Order, type Payment } from './events.js';
 
 const MINUTE_MS = 60_000;
@@ -34,7 +34,7 @@ function toMessage(sent: Order, customer = 100 + ((sent.orderId * 37) % 89)): Ne
 function payments(account: number, ...events: Partial<Payment>[]): NewMessage[] {
   return events.map((fields, index) => {
     const paymentId = 9_007_199_254_740_993_001n + BigInt(10 * account + index);
-    const body = stringify({ type: 'payment', paymentId, amount: 0, currency: 'EUR', ...fields }) ?? '';
+    const body = jsonBody({ type: 'payment', paymentId, amount: 0, currency: 'EUR', ...fields });
     return { groupId: `account-${account}`, body };
   });
 }
