@@ -9,7 +9,7 @@ module.exports = {
   maxWorkers: '100%',
   // Reading a global is slow in Jest's sandbox, and a simulation does little else.
   sandboxInjectedGlobals: ['Array', 'JSON', 'Map', 'Math', 'Number', 'Object', 'Promise', 'Set', 'String'],
-  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023', transform: { useDefineForClassFields: false } } }] },
   moduleNameMapper: {
     '^sqs-unjam$': '<rootDir>/lambda/index.ts',
     '^sqs-unjam/(cdk|operator|producer|testing)$': '<rootDir>/lib/$1/index.ts',
