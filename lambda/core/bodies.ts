@@ -24,5 +24,5 @@ export function toErasedBodyRow(messageId: string): Row {
 /** SHA-256 in hexadecimal, which stands for a body wherever the body itself may not be kept. */
 export function digestOf(body: string): string {
   // Loaded here, since an import would slow every cold start.
-  return process.getBuiltinModule('node:crypto').createHash('sha256').update(body).digest('hex');
+  return process.getBuiltinModule('node:crypto').hash('sha256', body);
 }

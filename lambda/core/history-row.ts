@@ -100,11 +100,14 @@ export function toHistoryRow(
   { id, groupId }: Pick<Delivery, 'id' | 'groupId'>,
   history: History,
 ): Row {
-  const { state, counts, precautions, claim, obeyed, ...sameNames } = history;
-  const { failedRuns, spent, free, crashes, checkCrashes, ...sameCounts } = counts;
+  const { state, counts, precautions, handedBack, claim, obeyed, vouchesFor, version } = history;
+  const { failedRuns, spent, free, crashes, checkCrashes, firstFailedAt, openEndedSince } = counts;
   const stored: StoredHistory = {
-    ...sameNames,
-    ...sameCounts,
+    version,
+    handedBack,
+    vouchesFor,
+    firstFailedAt,
+    openEndedSince,
     attempts: failedRuns,
     failures: spent,
     postponed: free.postponed,
@@ -125,5 +128,5 @@ export function toHistoryRow(
   };
   const list = stored.verdict ? 'dead' : stored.wait && 'waiting';
   const listing = list && { list: listKey(queueName, list, groupId), groupId };
-  return { id, version: history.version, json: JSON.stringify(stored), listing };
+  return { id, version, json: JSON.stringify(stored), listing };
 }

@@ -22,8 +22,9 @@ export function orElse<T>(read: () => T, fallback: T): T {
 
 /** The value at a path such as `response.status`, if there is one. */
 export function property(value: unknown, path: string): unknown {
-  const step = (from: unknown, name: string): unknown => (from as Record<string, unknown> | undefined)?.[name];
-  return orElse(() => path.split('.').reduce(step, value), undefined);
+  const dot = path.indexOf('.');
+  if (dot >= 0) return property(property(value, path.slice(0, dot)), path.slice(dot + 1));
+  return orElse(() => (value as Record<string, unknown> | undefined)?.[path], undefined);
 }
 
 export function textOf(value: unknown, path: string): string {

@@ -1,7 +1,7 @@
 import { quoted } from '../sqs/validate.js';
 import { type FileMessage, messageLine } from './format.js';
 import { LineError } from './line-error.js';
-import { digestOf, fingerprintOf } from './repeats.js';
+import { fingerprintOf, hashOf } from './repeats.js';
 
 /**
  * Finds the copies of a message that was saved more than once. A receive leaves its messages in the queue, so the next
@@ -16,7 +16,7 @@ export class Copies {
     const id = message.messageId ?? (message.deadLetter as { messageId?: unknown } | undefined)?.messageId;
     if (typeof id !== 'string' || id === '') return false;
     const { line, groupId, body, attributes } = message;
-    const fingerprint = fingerprintOf(digestOf(messageLine({ groupId, body, attributes })));
+    const fingerprint = fingerprintOf(hashOf(messageLine({ groupId, body, attributes })));
     const first = this.#first.get(id);
     if (!first) {
       this.#first.set(id, { line, fingerprint });

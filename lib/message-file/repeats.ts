@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { FileMessage } from './format.js';
 
 /** Among 20 million different keys about one pair shares a fingerprint, so 100 matches include a true repeat. */
@@ -9,7 +9,7 @@ export interface Repeat {
   readonly earlierLine: number;
 }
 
-export const digestOf = (key: string): Buffer => createHash('sha256').update(key).digest();
+export const hashOf = (key: string): Buffer => hash('sha256', key, 'buffer');
 export const fingerprintOf = (digest: Buffer): number => digest.readUIntBE(0, 6);
 
 /** Finds two messages with one key. It keeps a number for each, and reads them again only if two numbers match. */
@@ -27,7 +27,7 @@ export class Repeats {
       larger.set(this.#fingerprints);
       this.#fingerprints = larger;
     }
-    this.#fingerprints[this.#count++] = fingerprintOf(digestOf(key));
+    this.#fingerprints[this.#count++] = fingerprintOf(hashOf(key));
   }
 
   /** `messages` are those that were added. */
@@ -37,7 +37,7 @@ export class Repeats {
     const lines = new Map<string, number>();
     for await (const message of messages) {
       const key = this.keyOf(message);
-      const digest = key === undefined ? undefined : digestOf(key);
+      const digest = key === undefined ? undefined : hashOf(key);
       if (!digest || !suspects.has(fingerprintOf(digest))) continue;
       const earlierLine = lines.get(digest.toString('hex'));
       if (earlierLine) return { line: message.line, earlierLine };

@@ -1,8 +1,8 @@
+import { hash } from 'node:crypto';
 import type { Clock } from '../../lambda/core/clock.js';
 import { SQS } from '../../lambda/core/sqs.js';
 import { problemWith } from '../sqs/validate.js';
 import { type Accepted, DeduplicationWindow } from './deduplication.js';
-import { digest } from './digests.js';
 import { Groups, type Slot } from './groups.js';
 import {
   ACCOUNT_ID,
@@ -50,7 +50,7 @@ export class FifoQueue {
     this.arn = `arn:aws:sqs:${REGION}:${ACCOUNT_ID}:${name}`;
     this.createdAt = clock.now();
     // Ids look like SQS's but are not random, so that a seeded simulation repeats exactly.
-    this.idPrefix = `${digest('md5', name + this.createdAt).slice(0, 8)}-0000-4000-8000-`;
+    this.idPrefix = `${hash('md5', name + this.createdAt).slice(0, 8)}-0000-4000-8000-`;
   }
 
   get settings(): QueueSettings {
@@ -83,7 +83,7 @@ export class FifoQueue {
 
   deduplicationIdOf({ deduplicationId, body }: NewMessage): string {
     if (deduplicationId !== undefined) return deduplicationId;
-    if (this.current.contentBasedDeduplication) return digest('sha256', body);
+    if (this.current.contentBasedDeduplication) return hash('sha256', body);
     throw new SqsError(
       'InvalidParameterValue',
       'The queue should either have ContentBasedDeduplication enabled or MessageDeduplicationId provided explicitly',

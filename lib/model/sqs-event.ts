@@ -1,6 +1,7 @@
+import { hash } from 'node:crypto';
 import type { SQSEvent, SQSMessageAttribute, SQSRecord } from 'aws-lambda';
 import { type Attribute, messageBytes } from '../../lambda/core/sqs.js';
-import { digest, md5OfAttributes } from './digests.js';
+import { md5OfAttributes } from './md5-of-attributes.js';
 import { REGION, type ReceivedMessage, systemAttributes } from './message.js';
 
 /** Lambda's cap on an invocation's payload, metadata included. */
@@ -24,7 +25,7 @@ function toRecord(message: ReceivedMessage, queueArn: string): SQSRecord {
     attributes: systemAttributes(message),
     messageAttributes: Object.fromEntries(attributes.map(([name, value]) => [name, toLambdaAttribute(value)])),
     ...(attributes.length > 0 && { md5OfMessageAttributes: md5OfAttributes(message.attributes) }),
-    md5OfBody: digest('md5', message.body),
+    md5OfBody: hash('md5', message.body),
     eventSource: 'aws:sqs',
     eventSourceARN: queueArn,
     awsRegion: REGION,

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digestOf } from '../../lambda/core/bodies.js';
 import { REASONS } from '../../lambda/core/verdict.js';
 import { patternOf } from '../../lambda/errors/index.js';
 import type { Filter } from './types/index.js';
@@ -38,6 +38,5 @@ export function matcher(filter: Filter): (groupId: string, facts?: Facts) => boo
 
 /** A short name for a reason and an error's pattern. Unlike their text, it is exact and needs no quoting in a shell. */
 export function causeOf({ reason, error }: Facts): string {
-  const hash = createHash('sha256').update(`${reason} ${patternOf(error ?? '')}`);
-  return hash.digest('hex').slice(0, CAUSE_LENGTH);
+  return digestOf(`${reason} ${patternOf(error ?? '')}`).slice(0, CAUSE_LENGTH);
 }

@@ -1,6 +1,7 @@
+import { hash } from 'node:crypto';
 import { messageBytes, SQS } from '../../../lambda/core/sqs.js';
-import { digest, md5OfAttributes } from '../../model/digests.js';
 import type { FifoQueue } from '../../model/fifo-queue.js';
+import { md5OfAttributes } from '../../model/md5-of-attributes.js';
 import { sequenceNumber } from '../../model/message.js';
 import { checkRange, SqsError } from '../../model/sqs-error.js';
 import { whenReceivable } from '../../model/wake.js';
@@ -23,7 +24,7 @@ function send(queue: FifoQueue, input: Input): object {
   return {
     MessageId: id,
     SequenceNumber: sequenceNumber(sequence),
-    MD5OfMessageBody: digest('md5', message.body),
+    MD5OfMessageBody: hash('md5', message.body),
     MD5OfMessageAttributes: md5OfAttributes(message.attributes),
   };
 }

@@ -1,6 +1,7 @@
+import { hash } from 'node:crypto';
 import { mapValues } from '../../../lambda/core/map-values.js';
 import type { Attributes } from '../../../lambda/core/sqs.js';
-import { digest, md5OfAttributes } from '../../model/digests.js';
+import { md5OfAttributes } from '../../model/md5-of-attributes.js';
 import { type NewMessage, type ReceivedMessage, systemAttributes } from '../../model/message.js';
 import { invalidParameter, SqsError } from '../../model/sqs-error.js';
 import type { QueueAttributes } from './queue-attributes.js';
@@ -64,7 +65,7 @@ export function toWire(message: ReceivedMessage, request: Input): object {
     MessageId: message.id,
     ReceiptHandle: message.receiptHandle,
     Body: message.body,
-    MD5OfBody: digest('md5', message.body),
+    MD5OfBody: hash('md5', message.body),
     ...(systemNames.length > 0 && { Attributes: selected(systemAttributes(message), systemNames) }),
     ...(md5 && {
       MD5OfMessageAttributes: md5,

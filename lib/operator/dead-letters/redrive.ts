@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { pause } from '../../../lambda/core/clock.js';
 import { type Failure, FifoProducer, SendError } from '../../producer/index.js';
 import { checkMend } from '../mend.js';
@@ -32,7 +32,7 @@ export async function redrive(queues: Queues, options: RedriveOptions): Promise<
   // first send, and for each mended body. And it is the same in every run: a letter that a killed run sent but did not
   // delete arrives only once. So does a message with two letters, the handler's and then the backstop's. Only a letter
   // that neither of them sent has a source id that may not be its own.
-  const mend = mendedBody === undefined ? '' : `-${createHash('sha256').update(mendedBody).digest('base64url')}`;
+  const mend = mendedBody === undefined ? '' : `-${hash('sha256', mendedBody, 'base64url')}`;
   const deduplicationIdOf = ({ id, sourceId, diagnosis }: Diagnosed): string =>
     `redrive-${diagnosis.reason === 'unknown' ? id : sourceId}${mend}`;
 

@@ -1,10 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Attributes } from '../../lambda/core/sqs.js';
 
-export function digest(algorithm: 'md5' | 'sha256', text: string): string {
-  return createHash(algorithm).update(text).digest('hex');
-}
-
 /** SQS's checksum: for each attribute by name, its name, type, a transport byte and value, each with its length. */
 export function md5OfAttributes(attributes: Attributes): string | undefined {
   const sorted = Object.entries(attributes).sort(([a], [b]) => (a < b ? -1 : 1));
