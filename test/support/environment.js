@@ -1,5 +1,10 @@
 const { AsyncLocalStorage } = require('node:async_hooks');
+const { setFlagsFromString } = require('node:v8');
 const { TestEnvironment } = require('jest-environment-node');
+
+// Jest loads the code anew for each file, and most files end before V8's optimizer has earned what it costs. This makes
+// it wait twelve times as long, which saves an eighth of the time. Later releases of Node do not have the flag.
+if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=800000');
 
 const storages = new Set();
 const { run } = AsyncLocalStorage.prototype;

@@ -1,8 +1,10 @@
-import { scriptOutage } from 'sqs-unjam/testing';
+import { elapsedSeconds, scriptOutage } from 'sqs-unjam/testing';
 import { fail, range, story } from './stories.js';
 
 export const MINUTE = 60;
 export const HOUR = 3_600;
+export const DAY = 24 * HOUR;
+export const PLAIN = new Error('it is down');
 
 /** `OUTAGE_SEEDS=100 npx jest outage` tries more seeds than the usual one, and a larger `busy` queue. */
 export const SEEDS = range(Number(process.env.OUTAGE_SEEDS ?? 1));
@@ -13,6 +15,16 @@ export const traffic = (count, groups, gap = 0, from = 0) =>
     const groupId = `g${(number - 1) % groups}`;
     return { groupId, body: `${groupId}-${Math.ceil(number / groups)}`, atSeconds: from + (number - 1) * gap };
   });
+
+/** Messages that always succeed, each in a group of its own. */
+export const strays = (count, gap, from = gap) =>
+  range(count).map((n) => ({ groupId: `ok${n}`, body: 'ok', atSeconds: from + (n - 1) * gap }));
+
+/** Acts for a story in which all but the strays fail until then. */
+export const downUntil = (seconds, error = PLAIN) => ({
+  ok() {},
+  any: () => elapsedSeconds() < seconds && fail(error),
+});
 
 /** Twenty messages in each of 8 groups, or of 50 in a long search. */
 export const busy = (gap = 0) => (process.env.OUTAGE_SEEDS ? traffic(1_000, 50, gap) : traffic(160, 8, gap));

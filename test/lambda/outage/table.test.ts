@@ -4,17 +4,11 @@ import { RetryLater, retryOn } from 'sqs-unjam';
 import { crash, elapsedSeconds, sleep } from 'sqs-unjam/testing';
 import { z } from 'zod';
 import { mostFail } from '../../../lambda/outage/count.js';
-import { HOUR, MINUTE, traffic } from '../../support/outages.js';
+import { DAY, downUntil, HOUR, MINUTE, PLAIN, strays, traffic } from '../../support/outages.js';
 import { fail, group, range, story } from '../../support/stories.js';
 
-const DAY = 24 * HOUR;
-const PLAIN = new Error('it is down');
 const REFUSED = Object.assign(new Error('connect ECONNREFUSED 127.0.0.1:5432'), { code: 'ECONNREFUSED' });
 
-/** Messages that always succeed, each in a group of its own. */
-const strays = (count, gap, from = gap) =>
-  range(count).map((n) => ({ groupId: `ok${n}`, body: 'ok', atSeconds: from + (n - 1) * gap }));
-const downUntil = (seconds, error = PLAIN) => ({ ok() {}, any: () => elapsedSeconds() < seconds && fail(error) });
 const minutesOf = ({ deadLetters }) => deadLetters.map(({ atSeconds }) => Math.floor(atSeconds / MINUTE));
 
 test.each([
@@ -71,14 +65,11 @@ describe('a message that always fails is dead-lettered', () => {
 });
 
 describe('a stray success breaks nothing', () => {
-  test.each([PLAIN, REFUSED])('for 40 orders that meet %s', async (error) => {
+  test.each([
+    ['a plain error', PLAIN],
+    ['a refused connection', REFUSED],
+  ])('for 40 orders that meet %s', async (_, error) => {
     const { dead } = await story([...traffic(40, 40), ...strays(1, 70)], downUntil(30 * MINUTE, error));
-    expect(dead).toEqual([]);
-  });
-
-  test('for 30 groups that a check finds down for three days', async () => {
-    const options = { outage: { healthCheck: () => elapsedSeconds() >= 3 * DAY } };
-    const { dead } = await story([...traffic(30, 30), ...strays(5, 11 * HOUR)], downUntil(3 * DAY), options);
     expect(dead).toEqual([]);
   });
 

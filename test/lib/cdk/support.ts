@@ -6,7 +6,7 @@ import { transformSync } from 'esbuild';
 import { FifoConsumer } from 'sqs-unjam/cdk';
 import { ROOT, samples } from '../../support/manual.js';
 
-// The CDK's template linter takes seconds to load in each test file. app.test.ts and .ci/cfn-lint run it once each.
+// The CDK's template linter takes seconds to load in each test file. app.long.test.ts and .ci/cfn-lint run it once each.
 process.env.CDK_VALIDATION = 'false';
 
 export const ENTRY = join(ROOT, 'lambda/handler.ts');
