@@ -47,6 +47,8 @@ describe('an integer that a number cannot hold', () => {
     [`${ID}.00`, 'bigint', ID],
     [`"${ID}"`, 'string', ID],
     ['1e21', 'number', '1e+21'],
+    [`${ID}.05`, 'number', '1234567890123456800'],
+    [`${ID}e-18`, 'number', '1.2345678901234567'],
     ['0.30000000000000004', 'number', '0.30000000000000004'],
   ])('%s is a %s wherever it stands', (literal, type, digits) => {
     const found = [
@@ -77,6 +79,13 @@ describe('an integer that a number cannot hold', () => {
     const json = `{"before":-1.5e-3,${JSON.stringify(text)}:${JSON.stringify(text)},"id":${ID}}`;
     const { before, id, ...rest } = parseJson(json);
     expect([before, id === BigInt(ID), rest]).toEqual([-0.0015, true, { [text]: text }]);
+  });
+
+  test('is exact at any depth, and under the key __proto__', () => {
+    const depth = 100_000;
+    let value = parseJson(`${'['.repeat(depth)}{"__proto__":${ID}}${']'.repeat(depth)}`);
+    while (Array.isArray(value)) [value] = value;
+    expect(Object.entries(value).map(([key, id]) => [key, String(id)])).toEqual([['__proto__', ID]]);
   });
 
   test('does not make a malformed number pass', () => {
