@@ -6,7 +6,10 @@ import { ROOT } from '../../support/manual.js';
 import { cloudFormation, lambda } from './clients.js';
 import { deployed, type Stack } from './stack.js';
 
-/** A folder with this project as it was at `commit`, and with today's packages. It goes after this file's tests. */
+/**
+ * A folder with this project as it was at `commit`, and with today's packages. It goes after this file's tests.
+ * `lossless-json` is among the devDependencies only because 0.2.0 imports it.
+ */
 function checkoutOf(commit: string): string {
   const folder = mkdtempSync(join(tmpdir(), 'unjam-release-'));
   afterAll(() => rmSync(folder, { recursive: true }));
