@@ -80,6 +80,7 @@ test('a retry of all takes what the filter shows', async () => {
   await approve(page);
   await until(() => queue.ran.length === 2);
   expect(queue.ran.sort()).toEqual(['hold red 1', 'hold red 2']);
+  await queue.idle();
   expect((await queue.colleague.groups()).groups).toMatchObject([{ groupId: 'blue-3', pending: null }]);
 });
 

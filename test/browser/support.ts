@@ -57,6 +57,9 @@ export async function startQueue(options = {}) {
   stack.server.intercept((call) => void calls.push(call.action));
   const colleague = await connectToLocal(stack);
 
+  /** A run, or the record of a hold, shows before its invocation has made its last calls. */
+  const idle = () => until(() => underWay.size === 0);
+
   function send(groupId, ...bodies) {
     for (const body of bodies) stack.queue.send({ groupId, body, deduplicationId: randomUUID() });
   }
@@ -72,9 +75,9 @@ export async function startQueue(options = {}) {
     async hold(groupId, ...bodies) {
       send(groupId, ...bodies);
       await until(async () => (await colleague.groups({ group: [groupId], state: 'held' })).groups.length === 1);
-      // The handler records the hold first, and then makes its last calls.
-      await until(() => underWay.size === 0);
+      await idle();
     },
+    idle,
     repair: () => writeFileSync(join(folder, 'repaired'), ''),
     /** Each is a group, a body and an error. */
     addLetters(...letters) {

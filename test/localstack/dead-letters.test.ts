@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { byGroup } from '../lib/producer/support.js';
 import { sqs } from './support/clients.js';
 import { eventually } from './support/eventually.js';
+import { emptied } from './support/orders.js';
 import { unjam } from './support/programs.js';
 import { deployed, setMapping } from './support/stack.js';
 
@@ -49,6 +50,7 @@ let cause: string;
 test('dlq summary counts what the handler dead-lettered by cause, and list goes beyond the first ten', async () => {
   await onStack('send', saved('letters.json', JSON.stringify(letters)));
   await eventually(async () => expect(await onStack('dlq', 'summary')).toMatchObject({ total: 38, listed: 38 }));
+  await emptied(stack);
   await setMapping(stack.mappingId, 'Disabled');
 
   const { causes } = await onStack('dlq', 'summary');
