@@ -26,7 +26,7 @@ interface Row {
 }
 
 const SLOW = { body: '20', after: 1, times: 3, rounds: 3, unit: 'ms' } as const;
-const COLD = { groups: 10, body: '0', after: 0, times: 1, rounds: 31, unit: 'ms' } as const;
+const COLD = { groups: 10, body: '0', after: 0, times: 1, rounds: 101, unit: 'ms' } as const;
 const ROWS: readonly Row[] = [
   { ...SLOW, work: 'A batch of ten groups', groups: 10 },
   { ...SLOW, work: 'A batch of one group', groups: 1 },

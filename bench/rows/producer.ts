@@ -18,7 +18,7 @@ export async function producers(): Promise<Comparison[]> {
     const withIds = () => messages.map((one, index) => ({ ...one, id: `${index}`, deduplicationId: randomUUID() }));
     const peer = () => timed(() => new Producer({ queueUrl, sqs: client }).send(withIds()));
     const ours = () => timed(() => new FifoProducer({ queueUrl, client }).send(messages));
-    return { work, peerName: 'sqs-producer', unit: 'ms', ...(await inTurn(3, peer, ours)) };
+    return { work, peerName: 'sqs-producer', unit: 'ms', ...(await inTurn(7, peer, ours)) };
   };
   try {
     return [
