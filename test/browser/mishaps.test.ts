@@ -1,7 +1,7 @@
 // What happens around an action: colleagues, other tabs, reloads, and a server or AWS that stops answering.
 import { setTimeout } from 'node:timers/promises';
 import { POLL_SECONDS } from '../../lib/ui/server/pace.js';
-import { approve, click, open, planOf, see, serve, startQueue, until, visit } from './support.js';
+import { accessibilityFaults, approve, click, open, planOf, see, serve, startQueue, until, visit } from './support.js';
 
 const letters = (count) => Array.from({ length: count }, (_, index) => ['g', `order ${index}`, 'TaxError: no rate']);
 
@@ -171,4 +171,24 @@ test("a stack's other consumer is one choice away, and an action goes to that on
   await click(page, 'Redrive');
   await approve(page);
   expect([orders.deadLetters(), payments.deadLetters()]).toEqual([1, 0]);
+});
+
+test('a calm queue points to trouble in another, and a search goes on there', async () => {
+  const [orders, payments] = [
+    await startQueue({ queueName: 'orders.fifo' }),
+    await startQueue({ queueName: 'payments.fifo' }),
+  ];
+  await payments.hold('account-7', 'hold 4711');
+  const page = await open([orders, payments]);
+
+  await see(page, 'All is well in this queue');
+  await see(page, '1 thing needs you in payments.fifo');
+  expect(await accessibilityFaults(page)).toEqual([]);
+
+  await page.getByRole('searchbox', { name: 'Search' }).fill('4711');
+  await page.keyboard.press('Enter');
+  await see(page, 'Not found');
+  await click(page, 'Search payments.fifo');
+  await see(page, 'account-7');
+  expect(await page.getByLabel('Queue').inputValue()).toBe('payments.fifo');
 });

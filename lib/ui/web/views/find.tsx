@@ -10,6 +10,7 @@ import { Empty, Loaded, Notice } from '../parts/states.js';
 import { Row } from '../parts/table.js';
 import { Time } from '../parts/time.js';
 import { counted, figure, printable } from '../words.js';
+import { useOtherQueues } from './other-queues.js';
 
 export function Find(): VNode {
   const { text = '' } = useAddress().params;
@@ -69,7 +70,7 @@ function Matches({ found: { matches, total, searched, unseen }, text }: { found:
         )}
       </section>
       <InHistory text={text} />
-      <Unseen {...unseen} />
+      <Unseen {...unseen} text={text} />
     </>
   );
 }
@@ -90,10 +91,16 @@ function InHistory({ text }: { readonly text: string }): VNode | null {
   );
 }
 
-function Unseen({ inQueue, bodies, letters }: Found['unseen']): VNode | null {
-  if (inQueue + bodies + letters === 0) return null;
+function Unseen({ inQueue, bodies, letters, text }: Found['unseen'] & { readonly text: string }): VNode | null {
+  const others = useOtherQueues();
+  if (inQueue + bodies + letters + others.length === 0) return null;
   return (
     <Notice tone="neutral" title="Not searched">
+      {others.map((queue) => (
+        <p key={queue}>
+          Another queue of this stack. <Link href={toView('find', { queue, text })}>Search {queue}</Link>.
+        </p>
+      ))}
       {inQueue > 0 && (
         <p>About {counted(inQueue, 'message')} still on the way, or behind a stuck one. SQS shows those to nobody.</p>
       )}

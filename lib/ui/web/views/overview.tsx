@@ -10,7 +10,8 @@ import { LettersChart } from '../parts/chart.js';
 import { Link } from '../parts/link.js';
 import { Empty, Failed, Loaded } from '../parts/states.js';
 import { Time } from '../parts/time.js';
-import { capitalised, counted, figure, shortName } from '../words.js';
+import { capitalised, figure, shortName } from '../words.js';
+import { needsOf, TroubleElsewhere, useOtherQueues } from './other-queues.js';
 import { Troubles } from './troubles.js';
 
 const CAUSES_SHOWN = 5;
@@ -26,6 +27,7 @@ export function Overview(): VNode {
         <>
           <Headline status={value} />
           <Troubles troubles={value.troubles} />
+          <TroubleElsewhere />
           <Figures status={value} />
           <div class="panels">
             <Panel title="Dead letters" href={toView('dead-letters')}>
@@ -47,11 +49,10 @@ export function Overview(): VNode {
 
 function Headline({ status }: { readonly status: Status }): VNode {
   const { troubles, consumer, outage, stuck, deadLettered } = status;
-  const urgent = troubles.filter(({ needsOperator }) => needsOperator).length;
   const problems = [consumer, outage, deadLettered].flatMap(({ problem }) => problem ?? []);
   const isAllRead = problems.length === 0 && !stuck.problem;
-  const calm =
-    troubles.length > 0 ? 'Some messages are waiting' : isAllRead ? 'All is well' : 'Not everything could be read';
+  const isWell = useOtherQueues().length > 0 ? 'All is well in this queue' : 'All is well';
+  const calm = troubles.length > 0 ? 'Some messages are waiting' : isAllRead ? isWell : 'Not everything could be read';
   const { state, since, by, note } = consumer.value ?? {};
   return (
     <>
@@ -59,7 +60,7 @@ function Headline({ status }: { readonly status: Status }): VNode {
         <div class="heading">
           <h1>
             {troubles.length === 0 && isAllRead && <CircleCheck class="good" />}
-            {urgent > 0 ? `${counted(urgent, 'thing needs', 'things need')} you` : calm}
+            {needsOf(status) ?? calm}
           </h1>
           {state && (
             <p>
