@@ -33,7 +33,9 @@ export async function onlyConsumerIn(stack: string, settings: ClientSettings): P
     );
   }
   if (!another) return only;
-  const choices = addresses.map(({ queueUrl, ledgerTable }) => `  --queue-url ${queueUrl}  (ledger ${ledgerTable})`);
+  const choices = addresses.map(
+    ({ queueUrl, ledgerTable }) => `  --queue-url ${queueUrl} --ledger-table ${ledgerTable}`,
+  );
   const found = `The stack ${stack} has ${addresses.length} FifoConsumers. Choose one:`;
   throw new OperatorError('ambiguous', [found, ...choices].join('\n'));
 }

@@ -100,7 +100,7 @@ describe('the queue', () => {
     aws.stacks = { Shop: deployed({ Orders: queue, Refunds: other.queue }), Empty: {} };
     const { code, stderr } = await unjam('status --stack Shop');
     expect([code, stderr.split('\n')[0]]).toEqual([1, 'error: The stack Shop has 2 FifoConsumers. Choose one:']);
-    for (const url of [queueUrl, other.queueUrl]) expect(stderr).toContain(`--queue-url ${url}`);
+    for (const url of [queueUrl, other.queueUrl]) expect(stderr).toContain(`--queue-url ${url} --ledger-table `);
     expect((await unjam('status --stack Empty')).stderr).toContain('has no FifoConsumer');
     expect((await unjam('status')).stderr).toContain('There is no stack SqsUnjam in us-east-1');
   });
