@@ -50,15 +50,17 @@ async function outage({
   const finished = [...new Set(said('finished'))].filter((name) => name !== STRAY);
   expect(byGroup(finished)).toEqual(byGroup(range(count).filter((name) => !dead.includes(name))));
 
-  // The first success is all that can tell the handler that the outage has ended.
+  // One success does not end an outage, so for a short while after the first, failures are still spared.
   const lines = eventsOf(recording.events, 'log');
   const recoveredAt = lines.find(({ at, line }) => at >= until && line.includes('"finished"')).at;
-  const startsAfter = lines.filter(({ at, line }) => at >= recoveredAt && line.includes('"started"'));
+  const lastSpared = lines.findLast(({ line }) => line.includes('"state":"spared"'));
+  const startsAfter = lines.filter(({ at, line }) => at > lastSpared?.at && line.includes('"started"'));
   return {
     dead,
     secondsAfter: recording.seconds - until,
     succeededMeanwhile: lines.filter(({ at, line }) => at >= from && at < until && line.includes('"finished"')).length,
     processes: new Set(recording.entries.flatMap(({ pid }) => pid ?? [])).size,
+    secondsStillSparing: lastSpared?.at - recoveredAt,
     runsAfter: (name) => startsAfter.filter(({ line }) => JSON.parse(line).started === name).length,
   };
 }
@@ -67,10 +69,17 @@ const BUSY = { count: 1_000, groups: 50, everySeconds: 1.8, from: 5 };
 
 test('30 minutes of outage in several processes dead-letter only the poisons, within their attempts', async () => {
   const poisons = [4, 17];
-  const { dead, processes, runsAfter } = await outage({ count: 40, groups: 4, from: 0, poisons, flakySeconds: 100 });
+  const { dead, processes, runsAfter, secondsStillSparing } = await outage({
+    count: 40,
+    groups: 4,
+    from: 0,
+    poisons,
+    flakySeconds: 100,
+  });
   expect(dead).toEqual(poisons);
   expect(processes).toBeGreaterThan(1);
-  expect(Math.max(...poisons.map(runsAfter))).toBeLessThanOrEqual(5);
+  expect(secondsStillSparing).toBeLessThan(120);
+  expect(Math.max(...poisons.map(runsAfter))).toBe(5);
 });
 
 // Most of the cost is in the runs, so the usual outages here are short. They still outlast five attempts.
@@ -124,8 +133,9 @@ if (isFullSize) {
 
   test('poisons among 1,000 messages go alone, and 30% of runs failing for 100 s afterwards cost nothing', async () => {
     const poisons = range(20).map((number) => number * 49 - 40);
-    const { dead, runsAfter } = await outage({ ...BUSY, poisons, flakySeconds: 100 });
+    const { dead, runsAfter, secondsStillSparing } = await outage({ ...BUSY, poisons, flakySeconds: 100 });
     expect(dead).toEqual(poisons);
-    expect(Math.max(...poisons.map(runsAfter))).toBeLessThanOrEqual(5);
+    expect(secondsStillSparing).toBeLessThan(120);
+    expect(Math.max(...poisons.map(runsAfter))).toBe(5);
   });
 }
