@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { eventually } from './support/eventually.js';
 import { logOf, runsIn } from './support/logs.js';
-import { orders, outcomeOf, send } from './support/orders.js';
+import { depth, orders, outcomeOf, send } from './support/orders.js';
 import { resultOf } from './support/programs.js';
 import { deployed, setVariable } from './support/stack.js';
 
@@ -35,6 +35,8 @@ test('nothing runs behind a held event, other groups go on, and after retry all 
   await setVariable(stack, 'BUG_IS_FIXED', 'true');
   ids.push(...(await send(stack, events.slice(12))), ...(await send(stack, [{ number: 99, group: 'b' }])));
   await eventually(async () => expect((await runsOf(ids)).map(({ number }) => number)).toEqual([1, 2, 2, 99]));
+  // On LocalStack, 99 would put off the wake for as long as it is in flight.
+  await eventually(async () => expect(await depth(stack.queueUrl)).toBe(13));
 
   const { ran, deadLetters } = await retry(ids, ids[1]);
   expect([ran.slice(4), deadLetters]).toEqual([events.slice(1).map(({ number }) => number), []]);

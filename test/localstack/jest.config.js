@@ -1,3 +1,4 @@
+const { availableParallelism } = require('node:os');
 const { transform, moduleNameMapper } = require('../../jest.config.js');
 
 // Only run.ts sets this, after it has taken the shell's credentials away or been told to keep them.
@@ -10,8 +11,10 @@ module.exports = {
   testMatch: ['**/*.test.ts'],
   transform,
   moduleNameMapper,
-  // The tests mostly wait, so all files run at once however few cores there are.
-  maxWorkers: 15,
+  // The tests mostly wait, so several files share a core. With many more, LocalStack takes seconds to answer, and the
+  // handler rightly gives a message a free run that the tests do not expect.
+  maxWorkers: 3 * availableParallelism(),
+  testSequencer: '<rootDir>/test/localstack/sequencer.js',
   maxConcurrency: 50,
   testTimeout: 900_000,
   verbose: true,

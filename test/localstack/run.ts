@@ -20,7 +20,8 @@ const interruption = new AbortController();
 const { signal } = interruption;
 for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interruption.abort());
 
-function jest(files: readonly string[], env: NodeJS.ProcessEnv): Promise<boolean> {
+async function jest(files: readonly string[], env: NodeJS.ProcessEnv): Promise<boolean> {
+  if (!(await succeeds(['npm', 'run', '--silent', 'build'], { signal }))) return false;
   const config = join(__dirname, 'jest.config.js');
   return succeeds([process.execPath, require.resolve('jest/bin/jest'), '--config', config, ...files], { env, signal });
 }

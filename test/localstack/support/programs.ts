@@ -22,8 +22,9 @@ export async function cdk(args: readonly string[], options?: ExecFileOptions): P
   if (code !== 0) throw new Error(`cdk ${args.join(' ')} failed:\n${stdout}${stderr}`);
 }
 
+/** As run.ts has built it. Tests poll with the command, and through tsx each call would take several times the CPU. */
 export function unjam(...args: string[]): Promise<Ended> {
-  return node(['--import', 'tsx', 'bin/unjam.ts', ...args]);
+  return node(['dist/bin/unjam.js', ...args]);
 }
 
 /** The JSON of a command that must succeed. */
