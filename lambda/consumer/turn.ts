@@ -3,12 +3,12 @@ import type { BatchPlan } from '../policy/batch-plan.js';
 import { isLastReceive } from '../policy/budget.js';
 import { decideUnderHold, isInQuestion } from '../policy/closed-groups.js';
 import type { Decision, Messages, Turn } from '../policy/outcomes.js';
-import { giveUpOnSlot } from '../policy/wait-or-give-up.js';
 import { decideFromState, decideNotToStart, type StartFacts } from '../policy/whether-to-start.js';
 import { attempt } from './attempt.js';
 import { type HandBack, handBack, handBackAfterFault } from './hand-back.js';
-import { type Invocation, situationOf, type Uses } from './invocation.js';
+import { type Invocation, situationOf } from './invocation.js';
 import { protectRun, settleWithHold } from './keep-holds.js';
+import { mustWaitForSlot } from './rate-limit.js';
 import { settle } from './settle.js';
 import { callShared, sharedCallFor } from './shared-call.js';
 
@@ -41,8 +41,6 @@ export async function takeTurn(
   if (standing && !(await protectRun(invocation, messages)))
     return { handBack: handBackAfterFault(invocation, messages) };
   const notNow = decideNotToStart(startFacts(invocation, plan, messages, turn));
-  if (notNow?.outcome === 'hand-back' && notNow.cause === 'no-slot')
-    return endTurn(invocation, messages, giveUpOnSlot(situationOf(invocation, messages)) ?? notNow);
   if (notNow) return endTurn(invocation, messages, notNow);
 
   // A shared call either decides the fate of its messages or leaves them to run singly. Their turns come after it.
@@ -72,11 +70,12 @@ async function endTurn(invocation: Invocation, messages: Messages, decision: Dec
 }
 
 function startFacts(
-  { deadline, ledger, platform, slots, supervisor }: Uses<'deadline' | 'ledger' | 'platform' | 'slots' | 'supervisor'>,
+  invocation: Invocation,
   { mustReturn, unexplained }: BatchPlan,
   messages: Messages,
   { first, isWatched, lanes }: Turn,
 ): StartFacts {
+  const { deadline, ledger, platform, slots, supervisor } = invocation;
   const [{ groupId, receiveCount }] = messages;
   return {
     first,
@@ -87,7 +86,7 @@ function startFacts(
     timeLeftMs: deadline.workUntil - platform.clock.now(),
     longestRunMs: supervisor.longestMs,
     running: supervisor.running + (slots?.waiting ?? 0),
-    areSlotsOver: slots?.areOver ?? false,
+    mustWaitForSlot: mustWaitForSlot(invocation, messages),
     isLastReceive: isLastReceive(messages, platform.limits),
     mustReturn,
     ledgerHasFailed: ledger.hasFailedToWrite,

@@ -1,6 +1,7 @@
 // The setting `maxRunsPerSecond`, and the port through which invocations share it. `store/slots.ts` enforces it.
 
 import { isNumber } from './checks.js';
+import type { Deadline } from './deadline.js';
 import { counted, roughly } from './text.js';
 
 /** The one variable that sets the limit. Without it there is none. */
@@ -13,7 +14,7 @@ export const RATE_VARIABLE = 'UNJAM_MAX_RUNS_PER_SECOND';
 export const RATES = { lowest: 0.05, highest: 200 } as const;
 export const RATES_IN_WORDS = `a number from ${RATES.lowest} to ${RATES.highest}`;
 
-export const isRate = (value: unknown): boolean => isNumber(value, RATES.lowest, RATES.highest);
+export const isRate = (value: unknown): value is number => isNumber(value, RATES.lowest, RATES.highest);
 
 export function rateIn(environment: Readonly<Record<string, string | undefined>>): number | undefined {
   const text = environment[RATE_VARIABLE];
@@ -21,6 +22,9 @@ export function rateIn(environment: Readonly<Record<string, string | undefined>>
   if (isRate(Number(text))) return Number(text);
   throw new Error(`${RATE_VARIABLE} is ${JSON.stringify(text)}. Set it to ${RATES_IN_WORDS}, or leave it out.`);
 }
+
+/** Slots are given in the first half of the time for work, so that a run always has the other half. */
+export const lastSlotOf = ({ startedAt, workUntil }: Deadline): number => (startedAt + workUntil) / 2;
 
 /** `0.5 runs a second`, and with a backlog of 600, `0.5 runs a second, so 600 runs take 20 minutes`. */
 export function describeRate(runsPerSecond: number, backlog = 0): string {

@@ -83,16 +83,6 @@ export function closeGroup(situation: Situation, reason: Reason, error: string):
   return { outcome: 'dead-letter', verdict: toVerdict(situation, reason, error), closesGroup: true };
 }
 
-/**
- * A message that gets no slot goes behind the backlog, and can be unlucky again and again. If it might not come back in
- * time, it is dead-lettered, since it would otherwise expire without a trace.
- */
-export function giveUpOnSlot(situation: Situation): Decision | undefined {
-  if (situation.budget.retention !== 'none') return undefined;
-  const verdict = toVerdict(situation, 'retention', 'it got no slot of the rate limit in time');
-  return { outcome: 'dead-letter', verdict, closesGroup: situation.policy.canHold };
-}
-
 function verdictOn(situation: Situation, { error, described }: Failure, reason: Reason): Verdict {
   const detail = reason === 'invalid-body' && error instanceof InvalidBody ? error.detail : undefined;
   const { mistakes, policy } = situation;

@@ -18,8 +18,8 @@ export interface StartFacts extends Omit<Turn, 'hasPaused'> {
   readonly longestRunMs: number;
   /** Runs that are under way in other lanes or wait for their slots, and runaways. */
   readonly running: number;
-  /** The queue has a rate limit, which lets this invocation start nothing more. */
-  readonly areSlotsOver: boolean;
+  /** The queue has a rate limit, which leaves this message to a later invocation. */
+  readonly mustWaitForSlot: boolean;
   readonly isLastReceive: boolean;
   /** As in the `BatchPlan`. */
   readonly mustReturn: boolean;
@@ -41,7 +41,7 @@ export function decideNotToStart(facts: StartFacts): Decision | undefined {
 }
 
 function causeNotToStart(facts: StartFacts): HandBackCause | undefined {
-  if (facts.areSlotsOver && !facts.isLastReceive) return 'no-slot';
+  if (facts.mustWaitForSlot) return 'no-slot';
   if (facts.timeLeftMs <= 0) return 'time-up';
   // Handed back now, it would pass `maxReceiveCount` and be dead-lettered by SQS. No precaution is worth that.
   if (facts.isLastReceive) return undefined;

@@ -1,8 +1,11 @@
 import { shown } from '../../lambda/core/checks.js';
 import { isRate, RATES_IN_WORDS, rateIn } from '../../lambda/core/rate-limit.js';
+import { counted } from '../../lambda/core/text.js';
 import { orElse } from '../../lambda/errors/index.js';
+import { DEFAULTS } from './defaults.js';
 import type { Facts, Rules } from './facts.js';
 import { LAMBDA } from './ranges.js';
+import { concurrencyForRate, secondsPerSlot, slotsPerInvocation } from './rate-defaults.js';
 
 /** So few invocations cost little, however long they sleep. */
 const FEW_INVOCATIONS = 10;
@@ -13,14 +16,31 @@ const FEW_INVOCATIONS = 10;
  */
 const enoughReceives = (timeoutSeconds: number): number => Math.ceil(500 * Math.min(30 / timeoutSeconds, 1));
 
-/** Enough to reach the rate with runs of a second. Any more would only sleep, and spend receives. */
-export function concurrencyForRate(runsPerSecond: number): number {
-  return Math.max(Math.ceil(runsPerSecond), LAMBDA.minConcurrency);
-}
-
 /** The limit that a function has, as far as that is known and valid. */
 export function rateOf({ maxRunsPerSecond, environment = {} }: Facts): number | undefined {
   return maxRunsPerSecond ?? orElse(() => rateIn(environment), undefined);
+}
+
+/** What a valid limit means for a mapping whose settings are known. */
+interface Pace {
+  readonly rate: number;
+  /** The most at once. */
+  readonly invocations: number;
+  /** How many slots each is sure of. */
+  readonly slots: number;
+  /** Even runs that took the whole timeout would need fewer invocations. */
+  readonly isCrowded: boolean;
+}
+
+function paceOf(facts: Facts): Pace | undefined {
+  const { maxConcurrency, maxPollers, timeoutSeconds } = facts;
+  const rate = rateOf(facts);
+  if (!isRate(rate) || (maxConcurrency === undefined && !maxPollers) || !timeoutSeconds) return undefined;
+  const invocations = maxPollers
+    ? maxPollers * LAMBDA.invocationsPerPoller
+    : (maxConcurrency ?? LAMBDA.uncappedConcurrency);
+  const slots = slotsPerInvocation(secondsPerSlot(rate, invocations), timeoutSeconds);
+  return { rate, invocations, slots, isCrowded: invocations > Math.max(rate * timeoutSeconds, FEW_INVOCATIONS) };
 }
 
 export const RATE_RULES: Rules = {
@@ -34,8 +54,8 @@ export const RATE_RULES: Rules = {
   },
 
   'receives-under-rate'(facts) {
-    const { maxReceiveCount, timeoutSeconds } = facts;
-    if (!rateOf(facts) || !maxReceiveCount || !timeoutSeconds) return;
+    const { batchSize = DEFAULTS.batchSize, maxReceiveCount, timeoutSeconds } = facts;
+    if (!rateOf(facts) || !maxReceiveCount || !timeoutSeconds || (paceOf(facts)?.slots ?? 0) >= batchSize) return;
     const enough = enoughReceives(timeoutSeconds);
     if (maxReceiveCount >= enough) return;
     return {
@@ -48,20 +68,34 @@ export const RATE_RULES: Rules = {
   },
 
   'concurrency-beyond-rate'(facts) {
-    const { maxConcurrency, maxPollers, timeoutSeconds } = facts;
-    const rate = rateOf(facts);
-    if (!rate || !isRate(rate) || maxConcurrency === undefined || timeoutSeconds === undefined) return;
-    const most = maxPollers ? maxPollers * LAMBDA.invocationsPerPoller : (maxConcurrency ?? LAMBDA.uncappedConcurrency);
-    // Even runs that took the whole timeout would need no more.
-    if (most <= Math.max(rate * timeoutSeconds, FEW_INVOCATIONS)) return;
+    const pace = paceOf(facts);
+    if (!pace?.isCrowded) return;
     return {
       severity: 'warning',
       problem:
-        `maxRunsPerSecond is ${rate}, but the mapping can make ${most} invocations at once. Behind a backlog most of ` +
-        "them would only sleep, which is billed and spends their messages' receives.",
+        `maxRunsPerSecond is ${pace.rate}, but the mapping can make ${pace.invocations} invocations at once. Behind a ` +
+        "backlog most of them would only sleep, which is billed and spends their messages' receives.",
       fix:
-        `${maxPollers ? 'Leave provisioned mode, and set' : 'Set'} the mapping's maxConcurrency to ${concurrencyForRate(rate)}, ` +
-        'or for slow runs to the rate times the seconds that one takes.',
+        `${facts.maxPollers ? 'Leave provisioned mode, and set' : 'Set'} the mapping's maxConcurrency to ` +
+        `${concurrencyForRate(pace.rate)}, or for slow runs to the rate times the seconds that one takes.`,
+    };
+  },
+
+  'batch-beyond-rate'(facts) {
+    const { batchSize, timeoutSeconds } = facts;
+    const pace = paceOf(facts);
+    if (!pace || pace.isCrowded || !batchSize || pace.slots >= batchSize) return;
+    const { rate, invocations, slots } = pace;
+    return {
+      severity: 'warning',
+      problem:
+        `At ${rate} runs a second and a timeout of ${timeoutSeconds} s, each of ${invocations} invocations is sure of ` +
+        `${counted(slots, 'slot')} for a batch of ${batchSize}. The other messages go behind the backlog, so some can ` +
+        'wait many times as long as it takes.',
+      fix:
+        slots > 0
+          ? `Set batchSize to ${slots}, or raise the timeout. A batch function needs only one slot, and can stay as it is.`
+          : 'Raise the timeout, or lower maxConcurrency.',
     };
   },
 };

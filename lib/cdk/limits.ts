@@ -8,7 +8,7 @@ import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from '../a
 import { audit } from '../audit/index.js';
 import { describeWaits, isHoldShort, longestWaits } from '../audit/longest-waits.js';
 import { LAMBDA } from '../audit/ranges.js';
-import { concurrencyForRate } from '../audit/rate-rules.js';
+import { concurrencyForRate, defaultBatchSize, defaultTimeoutSeconds, secondsPerSlot } from '../audit/rate-defaults.js';
 import { type GivenQueue, maxMessageBytesOf } from './existing-queues.js';
 import type { FifoConsumerProps } from './props.js';
 import { inform, refuse, warn } from './report.js';
@@ -27,7 +27,7 @@ const ASSUMED_TIMEOUT_SECONDS = 900;
 function defaultMaxConcurrency(reserved: number | undefined, rate: number | undefined): number | undefined {
   const wanted = Math.min(
     reserved !== undefined && reserved >= LAMBDA.minConcurrency ? reserved : Infinity,
-    rate !== undefined && isRate(rate) ? concurrencyForRate(rate) : Infinity,
+    isRate(rate) ? concurrencyForRate(rate) : Infinity,
   );
   return wanted <= LAMBDA.maxConcurrency ? wanted : undefined;
 }
@@ -39,9 +39,12 @@ export interface FunctionSettings {
   readonly reservedConcurrency?: number;
 }
 
+const secondsPerSlotOf = (props: FifoConsumerProps): number =>
+  secondsPerSlot(known(props.maxRunsPerSecond), known(props.maxConcurrency));
+
 function settingsOfNewFunction(scope: Construct, props: FifoConsumerProps): FunctionSettings {
   return {
-    timeoutSeconds: secondsOf(scope, props, 'timeout') ?? DEFAULTS.timeoutSeconds,
+    timeoutSeconds: secondsOf(scope, props, 'timeout') ?? defaultTimeoutSeconds(secondsPerSlotOf(props)),
     memoryMegabytes: props.memorySize ?? DEFAULTS.memoryMegabytes,
     reservedConcurrency: props.reservedConcurrentExecutions,
   };
@@ -49,8 +52,9 @@ function settingsOfNewFunction(scope: Construct, props: FifoConsumerProps): Func
 
 /** A default that depends on a token takes the value that is safe whatever the token turns out to be. */
 function withDefaults(props: FifoConsumerProps, queue: GivenQueue, fn: FunctionSettings): Limits {
-  const { batchSize = DEFAULTS.batchSize } = props;
   const { timeoutSeconds } = fn;
+  const { batchSize = defaultBatchSize(secondsPerSlotOf(props), known(timeoutSeconds) ?? DEFAULTS.timeoutSeconds) } =
+    props;
   const {
     retentionSeconds = DEFAULTS.retentionSeconds,
     visibilityTimeoutSeconds = defaultVisibilitySeconds(known(timeoutSeconds) ?? ASSUMED_TIMEOUT_SECONDS),

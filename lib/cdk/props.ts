@@ -48,13 +48,13 @@ export interface FifoConsumerProps extends FunctionProps {
 
   /**
    * How long one invocation may take, for its whole batch. From 2 seconds to 30 minutes.
-   * @default Duration.seconds(30)
+   * @default - 30 seconds, or up to 100 under a low `maxRunsPerSecond`
    */
   readonly timeout?: Duration;
 
   /**
    * The most messages in one invocation, from 1 to 10.
-   * @default 10
+   * @default - 10, or fewer under a low `maxRunsPerSecond`
    */
   readonly batchSize?: number;
 

@@ -1,7 +1,7 @@
 import type { QueueLimits } from '../../lambda/core/settings.js';
 import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from '../audit/defaults.js';
 import { audit } from '../audit/index.js';
-import { concurrencyForRate } from '../audit/rate-rules.js';
+import { concurrencyForRate, defaultBatchSize, defaultTimeoutSeconds, secondsPerSlot } from '../audit/rate-defaults.js';
 
 /** Each defaults to what `FifoConsumer` deploys. */
 export interface StackSettings extends QueueLimits {
@@ -15,9 +15,10 @@ export interface StackSettings extends QueueLimits {
 
 /** Fills in the defaults, and refuses what would fail synth. */
 export function toStackSettings(given: Partial<StackSettings>): StackSettings {
+  const perSlot = secondsPerSlot(given.maxRunsPerSecond, given.maxConcurrency);
   const {
-    batchSize = DEFAULTS.batchSize,
-    timeoutSeconds = DEFAULTS.timeoutSeconds,
+    timeoutSeconds = defaultTimeoutSeconds(perSlot),
+    batchSize = defaultBatchSize(perSlot, timeoutSeconds),
     visibilityTimeoutSeconds = defaultVisibilitySeconds(timeoutSeconds),
     retentionSeconds = DEFAULTS.retentionSeconds,
     maxReceiveCount = defaultMaxReceiveCount({ batchSize, visibilityTimeoutSeconds, retentionSeconds }),

@@ -12,3 +12,6 @@ export function stretchOverRate(times, rate) {
 
 /** How much of the rate the calls at `times` have used, from the start of the simulation to the last of them. */
 export const shareOfRate = (times, rate) => (times.length - 1) / Math.max(...times) / rate;
+
+/** At a low rate, these settings leave most of a batch without a slot. */
+export const CRAMPED = { timeoutSeconds: 30, batchSize: 10 };

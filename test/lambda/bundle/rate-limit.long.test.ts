@@ -39,7 +39,7 @@ async function count(messages, answers, settings) {
 test('four processes keep one limit between them, through failures and a crash', async () => {
   const messages = range(16).flatMap((number) => group(`g${number}-`, 5));
   const answers = { 2: FAIL, 20: FAIL, 30: CRASH };
-  const settings = { maxRunsPerSecond: 2, maxConcurrency: 4, visibilityTimeoutSeconds: 30 };
+  const settings = { maxRunsPerSecond: 2, maxConcurrency: 4, timeoutSeconds: 30, visibilityTimeoutSeconds: 30 };
   const { times, pids } = await count(messages, answers, settings);
   expect(pids.size).toBeGreaterThanOrEqual(4);
   expect(stretchOverRate(times, 2)).toBeUndefined();

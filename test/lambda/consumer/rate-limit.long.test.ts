@@ -1,7 +1,7 @@
 import { sleep } from 'sqs-unjam/testing';
 import { QUOTAS, withLimit } from '../../../bench/rows/quota.js';
 import { DAY } from '../../support/outages.js';
-import { shareOfRate, stretchOverRate } from '../../support/rates.js';
+import { CRAMPED, shareOfRate, stretchOverRate } from '../../support/rates.js';
 import { group, range, story } from '../../support/stories.js';
 
 jest.setTimeout(600_000);
@@ -16,10 +16,18 @@ async function backlog({ count, groups, runSeconds, ...settings }) {
   return result.messages.map(({ receives }) => receives);
 }
 
-test('a backlog of a day at the lowest rate spends about 30 receives a message', async () => {
-  const receives = await backlog({ count: 0.05 * DAY, groups: 432, runSeconds: 0.02, maxRunsPerSecond: 0.05 });
-  expect(receives.reduce((sum, one) => sum + one) / receives.length).toBeLessThan(35);
-  expect(Math.max(...receives)).toBeLessThan(200);
+describe('a backlog of a day at the lowest rate', () => {
+  const day = { count: 0.05 * DAY, groups: 432, runSeconds: 0.02, maxRunsPerSecond: 0.05 };
+
+  test('spends one receive a message', async () => {
+    expect(new Set(await backlog(day))).toEqual(new Set([1]));
+  });
+
+  test('spends about 30 in cramped invocations', async () => {
+    const receives = await backlog({ ...day, ...CRAMPED });
+    expect(receives.reduce((sum, one) => sum + one) / receives.length).toBeLessThan(35);
+    expect(Math.max(...receives)).toBeLessThan(200);
+  });
 });
 
 test.each([
@@ -33,7 +41,7 @@ describe('a run that needs most of the time for work, beside a backlog that take
   const beside = (act) => {
     const messages = [...group('a', 1), ...range(20).flatMap((number) => group(`g${number}-`, 20))];
     messages[0].atSeconds = 30;
-    return story(messages, { a1: act }, { attempts: 2 }, { maxRunsPerSecond: 0.5, maxConcurrency: 20 });
+    return story(messages, { a1: act }, { attempts: 2 }, { ...CRAMPED, maxRunsPerSecond: 0.5, maxConcurrency: 20 });
   };
 
   test('is not dead-lettered for starting late', async () => {
@@ -54,23 +62,44 @@ test.each(QUOTAS)('$title make under 5% more calls than there are messages', asy
   expect(deadLetters).toBe(0);
 });
 
-describe('behind a standing backlog of a third of the retention', () => {
-  const settings = { maxRunsPerSecond: 0.05, retentionSeconds: 3_600 };
-  const standing = (groups) =>
-    range(300).map((n) => ({ groupId: `g${n % groups}`, body: `${n}`, atSeconds: Math.max(n - 60, 0) * 20.5 }));
+describe('behind a standing backlog of 20 minutes', () => {
+  const BACKLOG_SECONDS = 1_200;
 
-  test('a message that is too often unlucky is dead-lettered, and does not expire', async () => {
-    const { messages, startTimes } = await story(standing(300), {}, {}, settings);
-    const ends = messages.map(({ fate, verdict }) => verdict?.reason ?? fate);
-    expect(new Set(ends)).toEqual(new Set(['succeeded', 'retention']));
-    expect(stretchOverRate(Object.values(startTimes).flat(), 0.05)).toBeUndefined();
+  /** Messages go on arriving at 98% of the rate. */
+  async function standing(groupOf, options, settings) {
+    const rate = settings.maxRunsPerSecond;
+    const sent = range(5 * BACKLOG_SECONDS * rate).map((number) => ({
+      groupId: groupOf(number),
+      body: `${number}`,
+      atSeconds: Math.max(number / rate - BACKLOG_SECONDS, 0) * 1.02,
+    }));
+    const result = await story(sent, {}, options, { retentionSeconds: 3_600, ...settings });
+    expect(result.finished).toHaveLength(sent.length);
+    const waits = sent.map(({ body, atSeconds }) => result.startTimes[body][0] - atSeconds);
+    return { ...result, longestWait: Math.max(...waits), times: Object.values(result.startTimes).flat() };
+  }
+  const SHAPES = {
+    'a group for each message': (number) => `g${number}`,
+    'a busy group among single messages': (number) => (number % 8 ? `g${number}` : 'busy'),
+    'a hundred groups': (number) => `g${number % 100}`,
+  };
+
+  describe.each(Object.keys(SHAPES))('and %s', (shape) => {
+    test.each([0.05, 0.2, 0.45])('none loses its place, at %p a second', async (maxRunsPerSecond) => {
+      const { longestWait, messages, times } = await standing(SHAPES[shape], {}, { maxRunsPerSecond });
+      expect(new Set(messages.map(({ receives }) => receives))).toEqual(new Set([1]));
+      // SQS fills a batch from its first group, so some messages go early, and others wait that much longer.
+      expect(longestWait).toBeLessThan(2 * BACKLOG_SECONDS);
+      expect(stretchOverRate(times, maxRunsPerSecond)).toBeUndefined();
+    });
   });
 
-  test('in strict order, nothing runs past such a message', async () => {
-    const { messages } = await story(standing(100), {}, { whenExhausted: 'hold' }, settings);
-    const leftOut = messages.filter(({ fate }) => fate !== 'succeeded');
-    expect(new Set(leftOut.map(({ verdict }) => verdict?.reason))).toEqual(new Set(['retention', 'group-closed']));
-    const followers = messages.filter((_, index) => leftOut.includes(messages[index - 100]));
-    expect(new Set(followers.map(({ runs }) => runs))).toEqual(new Set([0]));
-  });
+  test.each(['dead-letter', 'hold'])(
+    'with whenExhausted: %p, a message that is handed back until it might expire runs without a slot',
+    async (whenExhausted) => {
+      const settings = { ...CRAMPED, maxRunsPerSecond: 0.05, retentionSeconds: 1_500 };
+      const { log } = await standing(SHAPES['a group for each message'], { whenExhausted }, settings);
+      expect(log.some(({ message }) => message.includes('runs without a slot'))).toBe(true);
+    },
+  );
 });

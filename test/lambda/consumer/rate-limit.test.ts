@@ -1,6 +1,6 @@
 import { fifoBatchHandler } from 'sqs-unjam';
 import { crash, elapsedSeconds, simulate, sleep } from 'sqs-unjam/testing';
-import { shareOfRate, stretchOverRate } from '../../support/rates.js';
+import { CRAMPED, shareOfRate, stretchOverRate } from '../../support/rates.js';
 import { bodies, fail, group, range, story } from '../../support/stories.js';
 
 const singles = (count) => range(count).flatMap((number) => group(`g${number}-`, 1));
@@ -33,24 +33,43 @@ test('a queue that has been idle has saved up no slots', async () => {
 test('a call of a batch function takes one slot', async () => {
   const calls = [];
   const handler = fifoBatchHandler((messages) => void calls.push([Math.round(elapsedSeconds()), messages.length]));
-  await simulate(handler, singles(30), { maxRunsPerSecond: 0.05 });
+  await simulate(handler, singles(30), { maxRunsPerSecond: 0.05, batchSize: 10 });
   expect(calls).toEqual([0, 20, 40].map((seconds) => [seconds, 10]));
 });
 
-test.each([
+describe.each([
   ['one group', group('a', 3)],
   ['three groups', singles(3)],
-])('three messages of %s at the lowest rate spend a few receives, and no attempt', async (_, messages) => {
-  const result = await story(messages, {}, { attempts: 1 }, { maxRunsPerSecond: 0.05 });
-  expect(result.finished.toSorted()).toEqual(bodies(messages));
-  expect(startsOf(result).map(Math.round)).toEqual([0, 20, 40]);
-  expect(Math.max(...result.messages.map(({ receives }) => receives))).toBeLessThanOrEqual(5);
-  expect(new Set(result.log.map(({ cause }) => cause))).toEqual(new Set(['no-slot']));
+])('three messages of %s at the lowest rate', (_, messages) => {
+  test('are received once each', async () => {
+    const result = await story(messages, {}, { attempts: 1 }, { maxRunsPerSecond: 0.05 });
+    expect(startsOf(result).map(Math.round)).toEqual([0, 20, 40]);
+    expect(result.messages).toMatchObject(messages.map(() => ({ fate: 'succeeded', receives: 1 })));
+  });
+
+  test('spend a few receives in a cramped invocation, and no attempt', async () => {
+    const result = await story(messages, {}, { attempts: 1 }, { ...CRAMPED, maxRunsPerSecond: 0.05 });
+    expect(result.finished.toSorted()).toEqual(bodies(messages));
+    expect(startsOf(result).map(Math.round)).toEqual([0, 20, 40]);
+    expect(Math.max(...result.messages.map(({ receives }) => receives))).toBeLessThanOrEqual(5);
+    expect(new Set(result.log.map(({ cause }) => cause))).toEqual(new Set(['no-slot']));
+  });
+});
+
+test('a slot goes to the message that was sent first, wherever it stands in its batch', async () => {
+  const [a, b] = [group('a', 3), group('b', 3)];
+  const messages = [a[0], a[1], b[0], a[2], b[1], b[2]].map((message, index) => ({ ...message, atSeconds: index }));
+  const operator = [
+    { atSeconds: 0, action: 'pause' },
+    { atSeconds: 10, action: 'resume' },
+  ];
+  const result = await story(messages, {}, {}, { maxRunsPerSecond: 0.5, maxConcurrency: 1, operator });
+  expect(result.started).toEqual(bodies(messages));
 });
 
 test('groups that wait for a slot do not come back in step, which would leave slots unused', async () => {
   const messages = range(20).flatMap((number) => group(`g${number}-`, 10));
-  const result = await story(messages, {}, {}, { maxRunsPerSecond: 0.05, maxConcurrency: 20 });
+  const result = await story(messages, {}, {}, { ...CRAMPED, maxRunsPerSecond: 0.05, maxConcurrency: 20 });
   expect(shareOfRate(startsOf(result), 0.05)).toBeGreaterThan(0.9);
 });
 
@@ -71,13 +90,14 @@ test('while no slot can be booked nothing runs, and the receives last', async ()
 });
 
 test('on its last receive a message runs without a slot, and is not left to the backstop', async () => {
-  const result = await story(singles(10), {}, {}, { maxRunsPerSecond: 0.05, maxReceiveCount: 3 });
+  const result = await story(singles(10), {}, {}, { ...CRAMPED, maxRunsPerSecond: 0.05, maxReceiveCount: 3 });
   expect(fatesOf(result)).toEqual(new Set(['succeeded']));
+  expect(result.timeline).toContain('runs without a slot');
 });
 
 test('a crash is traced although most receives get no slot, and no wait passes for one', async () => {
   const messages = [...group('a', 3), ...singles(12)];
-  const result = await story(messages, { a2: crash }, { attempts: 2 }, { maxRunsPerSecond: 0.05 });
+  const result = await story(messages, { a2: crash }, { attempts: 2 }, { ...CRAMPED, maxRunsPerSecond: 0.05 });
   expect(result.dead).toEqual(['a2']);
   expect(result.of('a2')).toMatchObject({ runs: 3, verdict: { reason: 'crashed' } });
   expect(new Set(result.logged('crash').map(({ messageId }) => messageId))).toEqual(new Set([result.of('a2').id]));
@@ -85,7 +105,7 @@ test('a crash is traced although most receives get no slot, and no wait passes f
 
 test('a run of almost half the time for work is never cut short by the wait for its slot', async () => {
   const acts = { any: (_, { signal }) => sleep(13, signal) };
-  const result = await story(singles(40), acts, { attempts: 1 }, { maxRunsPerSecond: 0.5 });
+  const result = await story(singles(40), acts, { attempts: 1 }, { ...CRAMPED, maxRunsPerSecond: 0.5 });
   expect(result.started).toHaveLength(40);
   expect(fatesOf(result)).toEqual(new Set(['succeeded']));
 });
@@ -103,7 +123,8 @@ test.each([0.05, 0.1, 0.2])(
   async (rate) => {
     const messages = range(30).map((number) => ({ groupId: `g${number % 10}`, body: `${number}` }));
     const acts = { any: () => elapsedSeconds() < 900 && fail() };
-    expect((await story(messages, acts, { attempts: 3 }, { maxRunsPerSecond: rate })).dead).toEqual([]);
+    for (const settings of [{}, CRAMPED])
+      expect((await story(messages, acts, { attempts: 3 }, { ...settings, maxRunsPerSecond: rate })).dead).toEqual([]);
   },
 );
 

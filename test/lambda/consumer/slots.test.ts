@@ -24,7 +24,7 @@ async function runsOf(...environments) {
     const clock = { now: () => Date.now() + skewMs, after };
     const calls = new Calls({ clock, random: () => 0, connect: async () => ({ slots: row }) });
     const slots = new Slots(calls, toDeadline(clock.now(), 120_000), rate);
-    while (await slots.take({ id: 'a' })) times.push(Date.now() / 1000);
+    while (await slots.take({ id: 'a' }, 0)) times.push(Date.now() / 1000);
   });
   await jest.runAllTimersAsync();
   await Promise.all(running);

@@ -69,8 +69,10 @@ export async function actOut(scenario) {
   const log = [];
   const calls = [];
   const counted = (work) => (given, context) => {
-    const receives = Number([given].flat()[0].record.attributes.ApproximateReceiveCount);
-    calls.push({ atSeconds: elapsedSeconds(), receives });
+    const [{ attributes, body, record }] = [given].flat();
+    const receives = Number(record.attributes.ApproximateReceiveCount);
+    const ageSeconds = elapsedSeconds() - messages[indexOf(attributes.index, body)].atSeconds;
+    calls.push({ atSeconds: elapsedSeconds(), messageId: record.messageId, receives, ageSeconds });
     return work(given, context);
   };
   const work = { ...acting, single: counted(acting.single), batch: counted(acting.batch) };

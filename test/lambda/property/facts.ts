@@ -22,6 +22,10 @@ export const allowedRuns = ({ attempts, flaky }) =>
 /** The receives that let a whole batch fail to the end. */
 export const neededReceives = ({ options, settings }) => settings.batchSize * (allowedRuns(options) + 1);
 
+/** A message of this age might not come back in time, if the backlog is half as long again as all its life so far. */
+export const isNearRetention = ({ retentionSeconds, timeoutSeconds }, ageSeconds) =>
+  ageSeconds + timeoutSeconds > retentionSeconds * 0.4;
+
 export const neverHeals = ({ settings, wrapperFailsSeconds }) =>
   [settings.faults.aws?.seconds, wrapperFailsSeconds].includes(FOREVER);
 

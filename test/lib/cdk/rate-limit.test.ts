@@ -5,8 +5,8 @@ import { build, granted, synth, warningsOf } from './support.js';
 const token = (stack) => new CfnParameter(stack, 'Rate', { type: 'Number' }).valueAsNumber;
 
 test('only a function with a limit gets its variable, and the right to book slots', () => {
-  const [plain, limited] = [synth(), synth({ maxRunsPerSecond: 0.5 })];
-  expect(limited.variables).toEqual({ ...plain.variables, UNJAM_MAX_RUNS_PER_SECOND: '0.5' });
+  const [plain, limited] = [synth(), synth({ maxRunsPerSecond: 2.5 })];
+  expect(limited.variables).toEqual({ ...plain.variables, UNJAM_MAX_RUNS_PER_SECOND: '2.5' });
   expect(granted(plain.template)).not.toContain('dynamodb:UpdateItem on Ledger');
   expect(granted(limited.template)).toEqual([...granted(plain.template), 'dynamodb:UpdateItem on Ledger'].sort());
 });
@@ -21,6 +21,26 @@ test.each([
   const { consumer, resource } = synth(props);
   expect(resource(consumer.mapping).Properties.ScalingConfig).toEqual({ MaximumConcurrency });
   expect(warningsOf(consumer)).toEqual([]);
+});
+
+test.each([
+  [{ maxRunsPerSecond: 2 }, 30, 10],
+  [{ maxRunsPerSecond: 1 }, 50, 10],
+  [{ maxRunsPerSecond: 0.45 }, 100, 10],
+  [{ maxRunsPerSecond: 0.2 }, 100, 4],
+  [{ maxRunsPerSecond: 0.05 }, 100, 1],
+  [{ maxRunsPerSecond: 10, maxConcurrency: 100 }, 100, 4],
+  [{ maxRunsPerSecond: 0.5, timeout: Duration.seconds(30) }, 30, 3],
+])('%j has a timeout of %i s and batches of %i, so that each message gets a slot', (props, Timeout, BatchSize) => {
+  const { consumer, resource } = synth(props);
+  expect(resource(consumer.function).Properties).toMatchObject({ Timeout });
+  expect(resource(consumer.mapping).Properties).toMatchObject({ BatchSize });
+  expect(warningsOf(consumer)).toEqual([]);
+});
+
+test('synth warns of a batch that has more messages than slots', () => {
+  const { consumer } = build({ maxRunsPerSecond: 0.2, batchSize: 10 });
+  expect(warningsOf(consumer)).toEqual([expect.stringMatching(/4 slots for a batch of 10.*batch-beyond-rate/)]);
 });
 
 test.each([0, -1, 0.049, 201, Number.NaN, Number.POSITIVE_INFINITY, '5', null])(
@@ -43,12 +63,15 @@ test('the variable cannot be set by hand, since the function would lack the righ
 test('synth warns of a maxConcurrency that not even the longest runs could use', () => {
   const warnings = (props) => warningsOf(build({ maxRunsPerSecond: 0.5, maxConcurrency: 100, ...props }).consumer);
   expect(warnings()).toEqual([expect.stringMatching(/100 invocations.*maxConcurrency to 2.*concurrency-beyond-rate/)]);
-  expect(warnings({ timeout: Duration.minutes(4) })).toEqual([]);
+  expect(warnings({ timeout: Duration.minutes(8) })).toEqual([]);
 });
 
 test('synth warns of a maxReceiveCount that waiting for slots could spend', () => {
   const warnings = (props) => warningsOf(build({ maxReceiveCount: 499, ...props }).consumer);
-  expect(warnings({ maxRunsPerSecond: 0.5 })).toEqual([expect.stringMatching(/500 or more.*receives-under-rate/)]);
+  expect(warnings({ maxRunsPerSecond: 0.5, batchSize: 10, timeout: Duration.seconds(30) })).toContainEqual(
+    expect.stringMatching(/500 or more.*receives-under-rate/),
+  );
+  expect(warnings({ maxRunsPerSecond: 0.5 })).toEqual([]);
   expect(warnings()).toEqual([]);
   expect(warnings({ maxRunsPerSecond: 0.5, maxReceiveCount: undefined, timeout: Duration.minutes(15) })).toEqual([]);
 });

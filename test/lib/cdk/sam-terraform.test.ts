@@ -23,7 +23,7 @@ const VARIANTS = [
   {
     title: 'with a rate limit',
     edit: (sample) => sample.replaceAll('## ', ''),
-    ...constructWith({ maxRunsPerSecond: 0.5 }),
+    ...constructWith({ maxRunsPerSecond: 2 }),
   },
 ];
 

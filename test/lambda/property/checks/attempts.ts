@@ -6,6 +6,7 @@ import {
   hasRoom,
   isCalm,
   isInvalid,
+  isNearRetention,
   isOpenEnded,
   isSound,
   isUnlimited,
@@ -30,8 +31,8 @@ function ranOutOfExcuses({ messages, settings }, runs, index) {
 
 /** A limit of the queue was near when the handler gave up on this message. */
 function metLimit(scenario, { fate, verdict, receives, endedAtSeconds }, sentAtSeconds) {
-  const { maxReceiveCount, retentionSeconds, timeoutSeconds } = scenario.settings;
-  if (verdict.reason === 'retention') return endedAtSeconds - sentAtSeconds + timeoutSeconds > retentionSeconds * 0.4;
+  const { maxReceiveCount, retentionSeconds } = scenario.settings;
+  if (verdict.reason === 'retention') return isNearRetention(scenario.settings, endedAtSeconds - sentAtSeconds);
   const waitsOpenly = isOpenEnded(scenario) || uses(scenario, 'later') || mayHold(scenario) || mayBeSpared(scenario);
   // An open-ended wait that turns into a hold leaves that a tenth of the receives, or one for each half day. It
   // leaves whole receives, and one more for the operator's retry.
