@@ -22,15 +22,23 @@ export function secondsPerSlot(runsPerSecond: number | undefined, maxConcurrency
   return invocations / runsPerSecond;
 }
 
-/** With a timeout of 30 s, slots are given for 13.5 s. At one every 4 s, an invocation is sure of three. */
+/**
+ * How many messages of one group are sure of a slot. Each waits for the run before it, and then for its slot. With enough
+ * invocations for the rate, a run takes no longer than that wait. So at a slot every 4 s, they start by 4, 12 and 20 s.
+ * With a timeout of 30 s, slots are given for 13.5 s, which is enough for two.
+ */
 export function slotsPerInvocation(perSlot: number, timeoutSeconds: number): number {
-  return perSlot > 0 ? Math.floor(lastSlotOf(toDeadline(0, timeoutSeconds * 1000)) / 1000 / perSlot) : Infinity;
+  const lastSlotSeconds = lastSlotOf(toDeadline(0, timeoutSeconds * 1000)) / 1000;
+  return perSlot > 0 ? Math.floor((lastSlotSeconds + perSlot) / (2 * perSlot)) : Infinity;
 }
 
-/** Slots are given for a little under half of the timeout. So ten of them, at one every 4 s, call for 100 s. */
-export function defaultTimeoutSeconds(perSlot: number): number {
-  const needed = Math.ceil(2.5 * DEFAULTS.batchSize * perSlot);
-  return Math.min(Math.max(needed, DEFAULTS.timeoutSeconds), LONGEST_TIMEOUT_SECONDS);
+/** Each message takes up to two waits, and slots are given for a little under half of the timeout. */
+export const timeoutForSlots = (perSlot: number, slots: number): number => Math.ceil(5 * perSlot * slots);
+
+/** For a full batch, as far as the queue's visibility timeout allows, if that is given. */
+export function defaultTimeoutSeconds(perSlot: number, visibilitySeconds = Infinity): number {
+  const wanted = Math.min(timeoutForSlots(perSlot, DEFAULTS.batchSize), LONGEST_TIMEOUT_SECONDS, visibilitySeconds);
+  return Math.max(wanted, DEFAULTS.timeoutSeconds);
 }
 
 export function defaultBatchSize(perSlot: number, timeoutSeconds: number): number {

@@ -1,11 +1,12 @@
 import { shown } from '../../lambda/core/checks.js';
+import { MAX_TIMEOUT_SECONDS } from '../../lambda/core/deadline.js';
 import { isRate, RATES_IN_WORDS, rateIn } from '../../lambda/core/rate-limit.js';
 import { counted } from '../../lambda/core/text.js';
 import { orElse } from '../../lambda/errors/index.js';
 import { DEFAULTS } from './defaults.js';
 import type { Facts, Rules } from './facts.js';
 import { LAMBDA } from './ranges.js';
-import { concurrencyForRate, secondsPerSlot, slotsPerInvocation } from './rate-defaults.js';
+import { concurrencyForRate, secondsPerSlot, slotsPerInvocation, timeoutForSlots } from './rate-defaults.js';
 
 /** So few invocations cost little, however long they sleep. */
 const FEW_INVOCATIONS = 10;
@@ -86,16 +87,18 @@ export const RATE_RULES: Rules = {
     const pace = paceOf(facts);
     if (!pace || pace.isCrowded || !batchSize || pace.slots >= batchSize) return;
     const { rate, invocations, slots } = pace;
+    const enough = timeoutForSlots(secondsPerSlot(rate, invocations), batchSize);
+    const fixes = [
+      ...(enough <= MAX_TIMEOUT_SECONDS ? [`the timeout to ${enough} s`] : []),
+      ...(slots > 0 ? [`batchSize to ${slots}`] : []),
+    ];
     return {
       severity: 'warning',
       problem:
         `At ${rate} runs a second and a timeout of ${timeoutSeconds} s, each of ${invocations} invocations is sure of ` +
-        `${counted(slots, 'slot')} for a batch of ${batchSize}. The other messages go behind the backlog, so some can ` +
-        'wait many times as long as it takes.',
-      fix:
-        slots > 0
-          ? `Set batchSize to ${slots}, or raise the timeout. A batch function needs only one slot, and can stay as it is.`
-          : 'Raise the timeout, or lower maxConcurrency.',
+        `${counted(slots, 'slot')} for a batch of ${batchSize}. A message that gets none goes behind the backlog, so ` +
+        'some can wait many times as long as that takes.',
+      fix: `Set ${fixes.join(', or ') || 'batchSize to 1, and raise the timeout'}.`,
     };
   },
 };

@@ -39,12 +39,19 @@ export interface FunctionSettings {
   readonly reservedConcurrency?: number;
 }
 
-const secondsPerSlotOf = (props: FifoConsumerProps): number =>
-  secondsPerSlot(known(props.maxRunsPerSecond), known(props.maxConcurrency));
+const maxPollersOf = ({ provisionedPollerConfig: pollers }: FifoConsumerProps): number | undefined =>
+  pollers && known(pollers.maximumPollers ?? LAMBDA.defaultMaxPollers);
 
-function settingsOfNewFunction(scope: Construct, props: FifoConsumerProps): FunctionSettings {
+function secondsPerSlotOf(props: FifoConsumerProps): number {
+  const pollers = maxPollersOf(props);
+  const invocations = pollers ? pollers * LAMBDA.invocationsPerPoller : known(props.maxConcurrency);
+  return secondsPerSlot(known(props.maxRunsPerSecond), invocations);
+}
+
+function settingsOfNewFunction(scope: Construct, props: FifoConsumerProps, queue: GivenQueue): FunctionSettings {
+  const derivedTimeout = defaultTimeoutSeconds(secondsPerSlotOf(props), known(queue.visibilityTimeoutSeconds));
   return {
-    timeoutSeconds: secondsOf(scope, props, 'timeout') ?? defaultTimeoutSeconds(secondsPerSlotOf(props)),
+    timeoutSeconds: secondsOf(scope, props, 'timeout') ?? derivedTimeout,
     memoryMegabytes: props.memorySize ?? DEFAULTS.memoryMegabytes,
     reservedConcurrency: props.reservedConcurrentExecutions,
   };
@@ -76,7 +83,7 @@ export function auditedLimits(
   scope: Construct,
   props: FifoConsumerProps,
   queue: GivenQueue,
-  fn: FunctionSettings = settingsOfNewFunction(scope, props),
+  fn: FunctionSettings = settingsOfNewFunction(scope, props, queue),
 ): Limits {
   const limits = withDefaults(props, queue, fn);
   const { provisionedPollerConfig: pollers } = props;
@@ -98,7 +105,7 @@ export function auditedLimits(
     maxDeadLetterBytes: known(maxMessageBytesOf(queue.deadLetterQueue)),
     maxConcurrency: pollers ? undefined : known(limits.maxConcurrency ?? null),
     minPollers: known(pollers?.minimumPollers),
-    maxPollers: pollers && known(pollers.maximumPollers ?? LAMBDA.defaultMaxPollers),
+    maxPollers: maxPollersOf(props),
     maxRunsPerSecond: known(props.maxRunsPerSecond),
     reservedConcurrency: known(fn.reservedConcurrency),
   };

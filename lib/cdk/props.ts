@@ -48,7 +48,7 @@ export interface FifoConsumerProps extends FunctionProps {
 
   /**
    * How long one invocation may take, for its whole batch. From 2 seconds to 30 minutes.
-   * @default - 30 seconds, or up to 100 under a low `maxRunsPerSecond`
+   * @default - 30 seconds, or up to 100 under a `maxRunsPerSecond`
    */
   readonly timeout?: Duration;
 

@@ -17,7 +17,7 @@ export interface StackSettings extends QueueLimits {
 export function toStackSettings(given: Partial<StackSettings>): StackSettings {
   const perSlot = secondsPerSlot(given.maxRunsPerSecond, given.maxConcurrency);
   const {
-    timeoutSeconds = defaultTimeoutSeconds(perSlot),
+    timeoutSeconds = defaultTimeoutSeconds(perSlot, given.visibilityTimeoutSeconds),
     batchSize = defaultBatchSize(perSlot, timeoutSeconds),
     visibilityTimeoutSeconds = defaultVisibilitySeconds(timeoutSeconds),
     retentionSeconds = DEFAULTS.retentionSeconds,

@@ -35,7 +35,11 @@ async function sync(events, statusOf = () => 200) {
     if (status === 200) for (const { id, version } of contacts) crm[id] = version;
     return new Response(null, { status });
   });
-  return { calls, crm, ...(await simulate(handler, events, { maxRunsPerSecond: 0.45, hangAfterMs: 50_000 })) };
+  return {
+    calls,
+    crm,
+    ...(await simulate(handler, events, { maxRunsPerSecond: 0.45, timeoutSeconds: 180, hangAfterMs: 50_000 })),
+  };
 }
 
 test('a burst is sent as the latest of each ten, under the quota', async () => {

@@ -66,14 +66,17 @@ describe('behind a standing backlog of 20 minutes', () => {
   const BACKLOG_SECONDS = 1_200;
 
   /** Messages go on arriving at 98% of the rate. */
-  async function standing(groupOf, options, settings) {
+  async function standing(groupOf, options, settings, runSeconds = 0) {
     const rate = settings.maxRunsPerSecond;
     const sent = range(5 * BACKLOG_SECONDS * rate).map((number) => ({
       groupId: groupOf(number),
       body: `${number}`,
       atSeconds: Math.max(number / rate - BACKLOG_SECONDS, 0) * 1.02,
     }));
-    const result = await story(sent, {}, options, { retentionSeconds: 3_600, ...settings });
+    const result = await story(sent, { any: () => sleep(runSeconds) }, options, {
+      retentionSeconds: 3_600,
+      ...settings,
+    });
     expect(result.finished).toHaveLength(sent.length);
     const waits = sent.map(({ body, atSeconds }) => result.startTimes[body][0] - atSeconds);
     return { ...result, longestWait: Math.max(...waits), times: Object.values(result.startTimes).flat() };
@@ -85,8 +88,16 @@ describe('behind a standing backlog of 20 minutes', () => {
   };
 
   describe.each(Object.keys(SHAPES))('and %s', (shape) => {
-    test.each([0.05, 0.2, 0.45])('none loses its place, at %p a second', async (maxRunsPerSecond) => {
-      const { longestWait, messages, times } = await standing(SHAPES[shape], {}, { maxRunsPerSecond });
+    test.each([
+      [0.05, 0.02],
+      [0.2, 0.02],
+      [0.2, 9],
+      [0.45, 0.02],
+      [0.45, 2.5],
+      [1, 1],
+      [2, 0.8],
+    ])('none loses its place, at %p a second and runs of %p s', async (maxRunsPerSecond, runSeconds) => {
+      const { longestWait, messages, times } = await standing(SHAPES[shape], {}, { maxRunsPerSecond }, runSeconds);
       expect(new Set(messages.map(({ receives }) => receives))).toEqual(new Set([1]));
       // SQS fills a batch from its first group, so some messages go early, and others wait that much longer.
       expect(longestWait).toBeLessThan(2 * BACKLOG_SECONDS);

@@ -10,7 +10,10 @@ export function downtimeAt(outage, now) {
   return elapsed % period < downSeconds ? Math.floor(elapsed / period) : undefined;
 }
 
-export const isFailing = (aws, call, now) => Boolean(aws?.calls && call.match(aws.calls) && isDuring(aws, now));
+const isFailing = (aws, call, now) => Boolean(aws?.calls && call.match(aws.calls) && isDuring(aws, now));
+
+/** A write to the ledger has only one part, so `fail-in-part` leaves it alone. */
+export const mayFailWrites = (aws, now) => isFailing(aws, 'PutItem', now) && aws.fault !== 'fail-in-part';
 
 /** The enumeration's fault, at the `nth` AWS call. With `crash`, the process dies as the request leaves. */
 function atCall({ nth, fault, crash: dies, lasts }) {

@@ -5,7 +5,8 @@ import { build, granted, synth, warningsOf } from './support.js';
 const token = (stack) => new CfnParameter(stack, 'Rate', { type: 'Number' }).valueAsNumber;
 
 test('only a function with a limit gets its variable, and the right to book slots', () => {
-  const [plain, limited] = [synth(), synth({ maxRunsPerSecond: 2.5 })];
+  const timeout = Duration.minutes(1);
+  const [plain, limited] = [synth({ timeout }), synth({ timeout, maxRunsPerSecond: 2.5 })];
   expect(limited.variables).toEqual({ ...plain.variables, UNJAM_MAX_RUNS_PER_SECOND: '2.5' });
   expect(granted(plain.template)).not.toContain('dynamodb:UpdateItem on Ledger');
   expect(granted(limited.template)).toEqual([...granted(plain.template), 'dynamodb:UpdateItem on Ledger'].sort());
@@ -24,13 +25,18 @@ test.each([
 });
 
 test.each([
-  [{ maxRunsPerSecond: 2 }, 30, 10],
-  [{ maxRunsPerSecond: 1 }, 50, 10],
-  [{ maxRunsPerSecond: 0.45 }, 100, 10],
-  [{ maxRunsPerSecond: 0.2 }, 100, 4],
+  [{ maxRunsPerSecond: 4, maxConcurrency: 2 }, 30, 10],
+  [{ maxRunsPerSecond: 200 }, 50, 10],
+  [{ maxRunsPerSecond: 2.01 }, 75, 10],
+  [{ maxRunsPerSecond: 1 }, 100, 10],
+  [{ maxRunsPerSecond: 0.45 }, 100, 5],
+  [{ maxRunsPerSecond: 0.2 }, 100, 2],
   [{ maxRunsPerSecond: 0.05 }, 100, 1],
-  [{ maxRunsPerSecond: 10, maxConcurrency: 100 }, 100, 4],
-  [{ maxRunsPerSecond: 0.5, timeout: Duration.seconds(30) }, 30, 3],
+  [{ maxRunsPerSecond: 10, maxConcurrency: 100 }, 100, 2],
+  [{ maxRunsPerSecond: 10, provisionedPollerConfig: { maximumPollers: 2 } }, 100, 10],
+  [{ maxRunsPerSecond: 0.5, timeout: Duration.seconds(30) }, 30, 2],
+  [{ maxRunsPerSecond: 0.45, timeout: Duration.minutes(3) }, 180, 10],
+  [{ maxRunsPerSecond: 0.45, visibilityTimeout: Duration.seconds(60) }, 60, 3],
 ])('%j has a timeout of %i s and batches of %i, so that each message gets a slot', (props, Timeout, BatchSize) => {
   const { consumer, resource } = synth(props);
   expect(resource(consumer.function).Properties).toMatchObject({ Timeout });
@@ -38,9 +44,12 @@ test.each([
   expect(warningsOf(consumer)).toEqual([]);
 });
 
-test('synth warns of a batch that has more messages than slots', () => {
-  const { consumer } = build({ maxRunsPerSecond: 0.2, batchSize: 10 });
-  expect(warningsOf(consumer)).toEqual([expect.stringMatching(/4 slots for a batch of 10.*batch-beyond-rate/)]);
+test.each([
+  [{ maxRunsPerSecond: 0.2, batchSize: 10 }, /2 slots for a batch of 10.*timeout to 500 s, or batchSize to 2\./],
+  [{ maxRunsPerSecond: 0.05, batchSize: 10 }, /1 slot for a batch of 10.*Set batchSize to 1\./],
+  [{ maxRunsPerSecond: 0.05, timeout: Duration.seconds(30) }, /0 slots for a batch of 1\..*timeout to 200 s\./],
+])('synth warns that %j has more messages than slots', (props, words) => {
+  expect(warningsOf(build(props).consumer)).toEqual([expect.stringMatching(words)]);
 });
 
 test.each([0, -1, 0.049, 201, Number.NaN, Number.POSITIVE_INFINITY, '5', null])(

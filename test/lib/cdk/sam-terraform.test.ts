@@ -23,7 +23,7 @@ const VARIANTS = [
   {
     title: 'with a rate limit',
     edit: (sample) => sample.replaceAll('## ', ''),
-    ...constructWith({ maxRunsPerSecond: 2 }),
+    ...constructWith({ maxRunsPerSecond: 4, maxConcurrency: 2 }),
   },
 ];
 

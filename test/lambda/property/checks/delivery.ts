@@ -18,13 +18,15 @@ function mayHaveExtendedLate({ faults, oldHandlesWork, timeoutSeconds, visibilit
 const hasVanished = ({ fate }) => fate === 'expired' || fate === 'purged';
 
 export const DELIVERY = {
-  *order({ messages, settings }, { simulation, runs, runsOf, lettersOf }) {
+  *order({ messages, neglect, settings }, { simulation, runs, runsOf, lettersOf }) {
     if (mayHaveExtendedLate(settings, simulation)) return;
     const settledAt = (index) =>
       Math.min(
         ...ended(runsOf[index], 'ok', 'discard').map(({ endedAt }) => endedAt),
         ...lettersOf[index].map(({ atSeconds }) => atSeconds),
         hasVanished(simulation.messages[index]) ? simulation.messages[index].endedAtSeconds : FOREVER,
+        // A throttled batch still runs after a purge, and may then be held and resent, which hides that fate.
+        messages[index].atSeconds < neglect?.purgeAt ? neglect.purgeAt : FOREVER,
       );
     for (const { index, group, startedAt, overtakenBy } of runs) {
       const before = messages.findLastIndex((message, other) => other < index && message.group === group);

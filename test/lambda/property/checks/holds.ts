@@ -1,6 +1,6 @@
 // A hold fails closed: whatever takes the held message from the queue, no later one runs until an operator says so.
 import { FOREVER } from '../facts.js';
-import { isFailing } from '../faults.js';
+import { mayFailWrites } from '../faults.js';
 import { ended, LIMITS, REACHED } from './shared.js';
 
 /** The fates and reasons with which a message leaves the queue although no rule of the handler has settled it. */
@@ -20,7 +20,7 @@ export function settledAt(index, { runsOf, lettersOf }) {
 export function barsOf({ messages, options, settings }, { log, lettersOf, indexById }) {
   // While the ledger takes no writes, nothing can be held. docs/strict-order.md has this limit.
   const holds = log.filter(
-    ({ event, atSeconds }) => event === 'hold' && !isFailing(settings.faults.aws, 'PutItem', atSeconds),
+    ({ event, atSeconds }) => event === 'hold' && !mayFailWrites(settings.faults.aws, atSeconds),
   );
   return messages.flatMap(({ group }, index) => {
     const isGivenUp = (letter) => letter.attributes['unjam.verdict'] && LIMITS.includes(reasonOf(letter));
@@ -44,7 +44,7 @@ function lossOf({ fate, verdict, resentAtSeconds }) {
  * the message was settled. docs/strict-order.md has this limit: "In doubt, a group closes".
  */
 const leftInDoubt = ({ receives, endedAtSeconds }, { maxReceiveCount, faults }) =>
-  receives === maxReceiveCount && isFailing(faults.aws, 'PutItem', endedAtSeconds);
+  receives === maxReceiveCount && mayFailWrites(faults.aws, endedAtSeconds);
 
 /** When an operator's skip may have opened this group. One that was killed has not reported what it did. */
 export const openingsOf = (group, { steps, simulation }) =>

@@ -19,13 +19,14 @@ export const RATE_LIMIT = {
     if (stretch) yield `at a rate of ${rate} there were ${stretch}`;
   },
 
-  *'a backlog uses the rate'({ settings: { maxRunsPerSecond: rate }, canFillRate }, { calls }) {
-    if (!canFillRate) return;
+  /** A group runs one message at a time, so the last few groups of a backlog cannot fill the rate. */
+  *'a backlog uses the rate'({ settings: { maxRunsPerSecond: rate }, groupsToFillRate }, { runs }) {
+    if (!groupsToFillRate) return;
     yield REACHED;
-    const share = shareOfRate(
-      calls.map(({ atSeconds }) => atSeconds),
-      rate,
-    );
+    const lastStartOf = new Map(runs.map(({ group, startedAt }) => [group, startedAt]));
+    const until = [...lastStartOf.values()].sort((a, b) => b - a)[groupsToFillRate - 1];
+    const times = runs.map(({ startedAt }) => startedAt).filter((at) => at <= until);
+    const share = shareOfRate(times, rate);
     if (share < 0.8) yield `it used ${share} of the rate`;
   },
 };

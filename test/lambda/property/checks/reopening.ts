@@ -63,7 +63,12 @@ export const REOPENING = {
   *'a reopening leaves the letters from before the hold'(scenario, happened) {
     const [first] = owedBy(0, scenario, happened);
     const isKept = (letter) => happened.simulation.deadLetters.includes(letter);
-    for (const [index, letters] of first?.resentAtSeconds ? happened.lettersOf.slice(0, first.index).entries() : []) {
+    if (!first?.resentAtSeconds) return;
+    // A hold whose write seemed to fail may have begun all the same.
+    const held = happened.log.flatMap(({ event, messageId }) =>
+      event === 'hold' ? happened.indexById(messageId) : [],
+    );
+    for (const [index, letters] of happened.lettersOf.slice(0, Math.min(first.index, ...held)).entries()) {
       if (letters.length > 0) yield letters.some(isKept) ? REACHED : `the letter of #${index + 1} was taken`;
     }
   },

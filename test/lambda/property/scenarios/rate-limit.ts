@@ -43,7 +43,6 @@ export const limitedBacklogs = fc
       messages: dealt({ count: 200, groups }).map((message) => ({ ...message, share })),
       options: { attempts: 1, flaky: { attempts: 1 } },
       settings: { ...limits, maxRunsPerSecond, maxConcurrency, batchSize, seed, faults: {} },
-      // The last few groups of a backlog cannot fill the rate, so most of it must come before them.
-      canFillRate: needed <= Math.min(groups, 5),
+      groupsToFillRate: needed <= Math.min(groups, 5) ? needed : undefined,
     };
   });
