@@ -1,4 +1,4 @@
-import { sleep } from 'sqs-unjam/testing';
+import { elapsedSeconds, sleep } from 'sqs-unjam/testing';
 import { QUOTAS, withLimit } from '../../../bench/rows/quota.js';
 import { DAY } from '../../support/outages.js';
 import { CRAMPED, shareOfRate, stretchOverRate } from '../../support/rates.js';
@@ -53,6 +53,18 @@ describe('a run that needs most of the time for work, beside a backlog that take
   test('is dead-lettered in the end, if it never finishes', async () => {
     const result = await beside((_, { signal }) => sleep(1_000, signal));
     expect(result.of('a1').verdict).toMatchObject({ reason: 'timed-out', attempts: 2 });
+  });
+});
+
+describe.each([0.05, 0.2, 0.45])('behind a backlog at %p a second', (maxRunsPerSecond) => {
+  test.each([10, 3])('a release that fails %i in ten for 40 minutes dead-letters nothing', async (inTen) => {
+    const messages = range(300).map((number) => ({ groupId: `g${number % 23}`, body: `${number}` }));
+    const any = (_run, _context, { body }) => {
+      if (body % 10 < inTen && elapsedSeconds() > 60 && elapsedSeconds() < 2_460) throw new Error('it failed');
+    };
+    const { dead, finished, startTimes } = await story(messages, { any }, { attempts: 2 }, { maxRunsPerSecond });
+    expect([finished.length, dead]).toEqual([300, []]);
+    expect(Object.values(startTimes).some((times) => times.length > 2)).toBe(true);
   });
 });
 

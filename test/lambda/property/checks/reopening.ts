@@ -25,7 +25,13 @@ function owedBy(group, scenario, happened) {
   };
   return happened.simulation.messages.flatMap(({ fate, groupId, resentAtSeconds }, index) =>
     index >= bar.index && groupId === `g${group}` && !['expired', 'purged'].includes(fate)
-      ? { index, resentAtSeconds, sentAt: scenario.messages[index].atSeconds, settledAt: freeAt(index) }
+      ? {
+          index,
+          resentAtSeconds,
+          since: bar.since,
+          sentAt: scenario.messages[index].atSeconds,
+          settledAt: freeAt(index),
+        }
       : [],
   );
 }
@@ -39,8 +45,11 @@ const keepsOrder = (isOfKind) =>
       const isAtWork = ({ resentAtSeconds: at }) => at >= retry.atSeconds && at <= (retry.endedAtSeconds ?? FOREVER);
       if (!owed.some(isAtWork) || !isOfKind({ ...retry, owed, retries, scenario, happened })) continue;
       yield REACHED;
-      for (const [place, { index }] of owed.entries()) {
-        for (const { startedAt } of happened.runsOf[index].filter(({ areHoldsOff }) => !areHoldsOff)) {
+      for (const [place, { index, since }] of owed.entries()) {
+        // Runs from before the hold are left to the check of order.
+        for (const { startedAt } of happened.runsOf[index].filter(
+          (run) => !run.areHoldsOff && run.startedAt >= since,
+        )) {
           const passed = owed.slice(0, place).find((earlier) => earlier.settledAt > startedAt);
           if (passed) yield `#${index + 1} ran at ${startedAt} s, before #${passed.index + 1} was settled`;
         }
