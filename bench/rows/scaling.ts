@@ -67,7 +67,8 @@ export function libraryCall(call: string): string[] {
 
 function simulating(messages: number): Promise<number> {
   const workload = new Workload({ ...USUAL_MIX, messages, groups: messages / 20 }, 1);
-  const handler = fifoHandler(({ body }) => workload.run(body), { attempts: ATTEMPTS });
+  // Only the larger backlog would pass for an outage, and so be far more than ten times the work.
+  const handler = fifoHandler(({ body }) => workload.run(body), { attempts: ATTEMPTS, outage: false });
   return timed(() => simulate(handler, workload.messages));
 }
 

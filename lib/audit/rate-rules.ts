@@ -12,8 +12,9 @@ import { concurrencyForRate, secondsPerSlot, slotsPerInvocation, timeoutForSlots
 const FEW_INVOCATIONS = 10;
 
 /**
- * In simulated backlogs at the lowest rate, messages spent up to about 300 receives. A receive that gets no slot lasts for
- * half the timeout, so with a timeout of 60 s, 250 go as far as 500 do with 30 s.
+ * In batches of ten with a timeout of 30 s, a day's simulated backlog at the lowest rate cost a message up to 85 receives.
+ * This leaves a margin for longer ones. A receive that gets no slot lasts for half the timeout, so with a timeout of 60 s,
+ * 250 go as far as 500 do with 30 s.
  */
 const enoughReceives = (timeoutSeconds: number): number => Math.ceil(500 * Math.min(30 / timeoutSeconds, 1));
 
