@@ -16,17 +16,21 @@ export function settledAt(index, { runsOf, lettersOf }) {
   );
 }
 
-/** When each message began to bar its group: it was held, or in strict order the queue's limits ended its attempts. */
-export function barsOf({ messages, options, settings }, { log, lettersOf, indexById }) {
+/** When each message began to bar its group: it was held, or the queue's limits ended attempts that would have led to a hold. */
+export function barsOf({ messages, options, settings }, { log, lettersOf, runsOf, indexById }) {
   // While the ledger takes no writes, nothing can be held. docs/strict-order.md has this limit.
   const holds = log.filter(
     ({ event, atSeconds }) => event === 'hold' && !mayFailWrites(settings.faults.aws, atSeconds),
   );
   return messages.flatMap(({ group }, index) => {
     const isGivenUp = (letter) => letter.attributes['unjam.verdict'] && LIMITS.includes(reasonOf(letter));
+    const wouldBeHeld = ({ atSeconds }) => {
+      const last = runsOf[index].findLast(({ startedAt }) => startedAt <= atSeconds);
+      return options.whenExhausted === 'hold' || (last?.ended && last.step === 'gap' && !last.areHoldsOff);
+    };
     const since = Math.min(
       holds.find(({ messageId }) => indexById(messageId) === index)?.atSeconds ?? FOREVER,
-      ...(options.whenExhausted === 'hold' ? lettersOf[index].filter(isGivenUp).map(({ atSeconds }) => atSeconds) : []),
+      ...lettersOf[index].flatMap((letter) => (isGivenUp(letter) && wouldBeHeld(letter) ? letter.atSeconds : [])),
     );
     return since < FOREVER ? { index, group, since } : [];
   });
