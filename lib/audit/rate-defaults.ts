@@ -5,6 +5,7 @@ import { isNumber } from '../../lambda/core/checks.js';
 import { toDeadline } from '../../lambda/core/deadline.js';
 import { isRate, lastSlotOf } from '../../lambda/core/rate-limit.js';
 import { DEFAULTS } from './defaults.js';
+import type { Facts } from './facts.js';
 import { LAMBDA } from './ranges.js';
 
 /** That has room for one slot at the lowest rate. Any longer, and the backstop would have to be under 1,000 receives. */
@@ -13,6 +14,12 @@ const LONGEST_TIMEOUT_SECONDS = 100;
 /** Enough to reach the rate with runs of a second. Any more would only sleep. */
 export function concurrencyForRate(runsPerSecond: number): number {
   return Math.max(Math.ceil(runsPerSecond), LAMBDA.minConcurrency);
+}
+
+/** The most invocations that the mapping makes at once, if that is known. */
+export function invocationsOf({ maxConcurrency, maxPollers }: Facts): number | undefined {
+  if (maxPollers) return maxPollers * LAMBDA.invocationsPerPoller;
+  return maxConcurrency === null ? LAMBDA.uncappedConcurrency : maxConcurrency;
 }
 
 /** Invocations take turns. So behind a backlog, at a rate of 0.5, each of two gets a slot every 4 s. No limit gives 0. */

@@ -5,8 +5,13 @@ import { counted } from '../../lambda/core/text.js';
 import { orElse } from '../../lambda/errors/index.js';
 import { DEFAULTS } from './defaults.js';
 import type { Facts, Rules } from './facts.js';
-import { LAMBDA } from './ranges.js';
-import { concurrencyForRate, secondsPerSlot, slotsPerInvocation, timeoutForSlots } from './rate-defaults.js';
+import {
+  concurrencyForRate,
+  invocationsOf,
+  secondsPerSlot,
+  slotsPerInvocation,
+  timeoutForSlots,
+} from './rate-defaults.js';
 
 /** So few invocations cost little, however long they sleep. */
 const FEW_INVOCATIONS = 10;
@@ -35,12 +40,10 @@ interface Pace {
 }
 
 function paceOf(facts: Facts): Pace | undefined {
-  const { maxConcurrency, maxPollers, timeoutSeconds } = facts;
+  const { timeoutSeconds } = facts;
   const rate = rateOf(facts);
-  if (!isRate(rate) || (maxConcurrency === undefined && !maxPollers) || !timeoutSeconds) return undefined;
-  const invocations = maxPollers
-    ? maxPollers * LAMBDA.invocationsPerPoller
-    : (maxConcurrency ?? LAMBDA.uncappedConcurrency);
+  const invocations = invocationsOf(facts);
+  if (!isRate(rate) || invocations === undefined || !timeoutSeconds) return undefined;
   const slots = slotsPerInvocation(secondsPerSlot(rate, invocations), timeoutSeconds);
   return { rate, invocations, slots, isCrowded: invocations > Math.max(rate * timeoutSeconds, FEW_INVOCATIONS) };
 }

@@ -8,7 +8,13 @@ import { DEFAULTS, defaultMaxReceiveCount, defaultVisibilitySeconds } from '../a
 import { audit } from '../audit/index.js';
 import { describeWaits, isHoldShort, longestWaits } from '../audit/longest-waits.js';
 import { LAMBDA } from '../audit/ranges.js';
-import { concurrencyForRate, defaultBatchSize, defaultTimeoutSeconds, secondsPerSlot } from '../audit/rate-defaults.js';
+import {
+  concurrencyForRate,
+  defaultBatchSize,
+  defaultTimeoutSeconds,
+  invocationsOf,
+  secondsPerSlot,
+} from '../audit/rate-defaults.js';
 import { type GivenQueue, maxMessageBytesOf } from './existing-queues.js';
 import type { FifoConsumerProps } from './props.js';
 import { inform, refuse, warn } from './report.js';
@@ -43,8 +49,8 @@ const maxPollersOf = ({ provisionedPollerConfig: pollers }: FifoConsumerProps): 
   pollers && known(pollers.maximumPollers ?? LAMBDA.defaultMaxPollers);
 
 function secondsPerSlotOf(props: FifoConsumerProps): number {
-  const pollers = maxPollersOf(props);
-  const invocations = pollers ? pollers * LAMBDA.invocationsPerPoller : known(props.maxConcurrency);
+  const maxConcurrency = known(props.maxConcurrency) ?? undefined;
+  const invocations = invocationsOf({ maxConcurrency, maxPollers: maxPollersOf(props) });
   return secondsPerSlot(known(props.maxRunsPerSecond), invocations);
 }
 

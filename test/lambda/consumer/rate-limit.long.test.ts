@@ -2,7 +2,7 @@ import { elapsedSeconds, sleep } from 'sqs-unjam/testing';
 import { QUOTAS, withLimit } from '../../../bench/rows/quota.js';
 import { DAY } from '../../support/outages.js';
 import { CRAMPED, shareOfRate, stretchOverRate } from '../../support/rates.js';
-import { group, range, story } from '../../support/stories.js';
+import { fail, group, range, story } from '../../support/stories.js';
 
 jest.setTimeout(600_000);
 
@@ -60,7 +60,7 @@ describe.each([0.05, 0.2, 0.45])('behind a backlog at %p a second', (maxRunsPerS
   test.each([10, 3])('a release that fails %i in ten for 40 minutes dead-letters nothing', async (inTen) => {
     const messages = range(300).map((number) => ({ groupId: `g${number % 23}`, body: `${number}` }));
     const any = (_run, _context, { body }) => {
-      if (body % 10 < inTen && elapsedSeconds() > 60 && elapsedSeconds() < 2_460) throw new Error('it failed');
+      if (body % 10 < inTen && elapsedSeconds() > 60 && elapsedSeconds() < 2_460) fail();
     };
     const { dead, finished, startTimes } = await story(messages, { any }, { attempts: 2 }, { maxRunsPerSecond });
     expect([finished.length, dead]).toEqual([300, []]);

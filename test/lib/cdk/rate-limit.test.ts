@@ -77,9 +77,10 @@ test('synth warns of a maxConcurrency that not even the longest runs could use',
 
 test('synth warns of a maxReceiveCount that waiting for slots could spend', () => {
   const warnings = (props) => warningsOf(build({ maxReceiveCount: 499, ...props }).consumer);
-  expect(warnings({ maxRunsPerSecond: 0.5, batchSize: 10, timeout: Duration.seconds(30) })).toContainEqual(
+  expect(warnings({ maxRunsPerSecond: 0.5, batchSize: 10, timeout: Duration.seconds(30) })).toEqual([
     expect.stringMatching(/500 or more.*receives-under-rate/),
-  );
+    expect.stringContaining('batch-beyond-rate'),
+  ]);
   expect(warnings({ maxRunsPerSecond: 0.5 })).toEqual([]);
   expect(warnings()).toEqual([]);
   expect(warnings({ maxRunsPerSecond: 0.5, maxReceiveCount: undefined, timeout: Duration.minutes(15) })).toEqual([]);

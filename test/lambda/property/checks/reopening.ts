@@ -74,9 +74,9 @@ export const REOPENING = {
     const isKept = (letter) => happened.simulation.deadLetters.includes(letter);
     if (!first?.resentAtSeconds) return;
     // A hold whose write seemed to fail may have begun all the same.
-    const held = happened.log.flatMap(({ event, messageId }) =>
-      event === 'hold' ? happened.indexById(messageId) : [],
-    );
+    const held = happened.log
+      .flatMap(({ event, messageId }) => (event === 'hold' ? happened.indexById(messageId) : []))
+      .filter((index) => scenario.messages[index].group === 0);
     for (const [index, letters] of happened.lettersOf.slice(0, Math.min(first.index, ...held)).entries()) {
       if (letters.length > 0) yield letters.some(isKept) ? REACHED : `the letter of #${index + 1} was taken`;
     }
